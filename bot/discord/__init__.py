@@ -1,0 +1,1 @@
+"""The Discord front end: each handler checks, makes one call to the brain, and replies."""

@@ -1,0 +1,20 @@
+"""A message on its way into the store, from Discord or from a file."""
+
+import msgspec
+
+
+class Message(msgspec.Struct, gc=False):
+    """What was written, where and by whom. Zero stands for "unknown" or "none"."""
+
+    text: str
+    id: int = 0
+    channel_id: int = 0
+    """For a message in a thread, the thread's parent."""
+    thread_id: int = 0
+    author_id: int = 0
+    edited: int = 0
+    """When this version was written, in Unix milliseconds; zero if it was never edited."""
+    sent: int = 0
+    """In Unix milliseconds, from files that have exact times but no ids."""
+    place: int = 0
+    """In our own exports, which of the header's places the message belongs to."""
