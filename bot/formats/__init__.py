@@ -1,0 +1,10 @@
+"""Files that people bring, read as streams of raw messages, and our own export.
+
+All of it is synchronous and knows nothing of the store: run it in a worker thread.
+"""
+
+from bot.formats.jsonl import export_header, export_lines
+from bot.formats.paths import files, writing
+from bot.formats.reading import FORMATS, Reading, open_file
+
+__all__ = ["FORMATS", "Reading", "export_header", "export_lines", "files", "open_file", "writing"]

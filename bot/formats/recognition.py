@@ -1,0 +1,85 @@
+"""Telling a file's format from its first few hundred kilobytes."""
+
+import re
+
+import msgspec
+
+from bot.formats import jsonl, plain
+from bot.formats.source import Source
+
+SQLITE_MAGIC = b"SQLite format 3\0"
+CSV_HEADER = re.compile(r'^"?AuthorID"? *([,;\t]) *"?Author\b', re.MULTILINE | re.IGNORECASE)
+
+_ARCHIVES = (b"PK\x03\x04", b"7z\xbc\xaf", b"Rar!\x1a", b"\x28\xb5\x2f\xfd")
+_EXPORT_AS_JSON = "Export the channel again with DiscordChatExporter, choosing JSON."
+_UNKNOWN = "If it really is plain text, use --format lines."
+
+# Chat logs open with brackets too: "[12:00] hello", "{ann} hello", "[[a link]]".
+_OBJECT = re.compile(r"""\{\s*(?:["'}]|\w+\s*:|\Z)""")
+_ARRAY = re.compile(r'\[\s*(?:[{"]|\[\s*["\[]|[-\d.,\s]*\]\s*\Z|\Z)')
+
+
+def recognise(source: Source) -> str:
+    if source.start.startswith(SQLITE_MAGIC):
+        return "markov-discord-sqlite"
+    if source.start.startswith(_ARCHIVES) or source.start[257:263] in (b"ustar\0", b"ustar "):
+        raise source.fault("this is an archive or an office document. Unpack it, or save as text.")
+    head = source.head.lstrip()
+    _refuse_documents(source, head)
+    if _OBJECT.match(head):
+        return _object_format(source, head)
+    if _ARRAY.match(head):
+        return "markovify" if "___BEGIN__" in head else "markov-discord-json"
+    opening = head.split("\n", 10)[:10]
+    if any(CSV_HEADER.match(line) for line in opening):
+        return "exporter-csv"
+    # What is broken at its very start must not be learned as chat, braces and all.
+    suffixes = set(source.name.lower().split(".")[1:][-2:]) - {"gz", "xz"}
+    if suffixes & {"jsonl", "ndjson"} or _mostly_json(opening):
+        return "jsonl"
+    if head and suffixes and suffixes <= {"json", "csv", "tsv", "xml"}:
+        raise source.fault(f"this is none of the formats that can be read. {_UNKNOWN}", "line 1")
+    return "prose" if plain.is_prose(head) else "lines"
+
+
+def _refuse_documents(source: Source, head: str) -> None:
+    if re.match(r"(?:<!--.*?-->\s*)?<(?:!doctype html|html[\s>])", head[:2000], re.I | re.S):
+        raise source.fault(f"HTML cannot be read. {_EXPORT_AS_JSON}")
+    if re.match(r"={62}\s*\n", head):
+        raise source.fault(f"a TXT export cannot be read, as it has no ids. {_EXPORT_AS_JSON}")
+    if head.startswith(("%PDF-", "{\\rtf", "<?xml")):
+        raise source.fault("PDF, RTF and XML cannot be read. Save it as plain text.")
+
+
+def _mostly_json(lines: list[str]) -> bool:
+    written = [line for line in lines if line.strip()]
+    members = sum(bool(re.match(r'\s*\{?\s*"\w+"\s*:\s*["\[{\d]', line)) for line in written)
+    return members > 0 and members >= len(written) / 2
+
+
+def _object_format(source: Source, head: str) -> str:
+    first_line = head.partition("\n")[0]
+    if jsonl.is_export(head) or _has_text(first_line):
+        return "jsonl"
+    first_key = re.match(r'\{\s*"(\w+)"', head)
+    match first_key and first_key[1]:
+        case "state_size" | "chain" | "parsed_sentences":
+            return "markovify"
+        case "guild" | "channel" | "dateRange" | "exportedAt" | "messageCount":
+            return "exporter-json"
+        case "messages":
+            return "exporter-json" if re.search(r'"author"\s*:', head) else "markov-discord-json"
+    if first_line.strip() == "{":
+        raise source.fault(
+            "this JSON is none of the formats that can be read. "
+            'JSON Lines has one object on each line, like {"text": "hello"}.',
+            "line 1",
+        )
+    return "jsonl"
+
+
+def _has_text(line: str) -> bool:
+    try:
+        return "text" in msgspec.json.decode(line, type=dict[str, msgspec.Raw])
+    except (msgspec.DecodeError, RecursionError):
+        return False
