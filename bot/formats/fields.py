@@ -1,11 +1,13 @@
-"""The ids in a file's records, and how to say that a record is wrong without quoting it."""
+"""The ids and times in a file's records, and what is wrong with one, said without quoting it."""
 
 import re
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
 MAX_ID = 2**63 - 1
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 if TYPE_CHECKING:
     Id = int | None
@@ -23,6 +25,15 @@ def parse_id(digits: str) -> int | None:
     if re.fullmatch("[0-9]{1,19}", digits) and int(digits) <= MAX_ID:
         return int(digits)
     return None
+
+
+def parse_time(text: str) -> int:
+    """Unix milliseconds for an ISO time with seconds and an offset; zero for anything vaguer."""
+    try:
+        time: datetime = msgspec.convert(text, datetime)
+    except (msgspec.ValidationError, UnicodeError):
+        return 0
+    return max(0, (time - _EPOCH) // timedelta(milliseconds=1)) if time.tzinfo else 0
 
 
 def explain(error: msgspec.ValidationError) -> str:

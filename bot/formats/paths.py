@@ -5,8 +5,8 @@ import lzma
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from io import BufferedIOBase
 from pathlib import Path
+from typing import IO, cast
 
 from bot.errors import UserError
 from bot.formats.source import printable
@@ -42,21 +42,21 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[BufferedIOBase]:
+def writing(path: Path) -> Iterator[IO[bytes]]:
     """A file, private to its owner, that takes the place of `path` if the block succeeds."""
     try:
-        if path.exists() and not path.is_file():  # /dev/stdout or a pipe must not be replaced
-            with path.open("wb") as file, _packing(file, path) as packed:
-                yield packed
-        else:
-            with _replacing(path.resolve()) as file, _packing(file, path) as packed:
-                yield packed
+        special = path.exists() and not path.is_file()  # a device or a pipe must not be replaced
+        with (
+            path.open("wb") if special else _replacing(path.resolve()) as file,
+            _packing(file, path) as packed,
+        ):
+            yield packed
     except OSError as error:
         raise UserError(f"{printable(str(path))} cannot be written ({error.strerror}).") from None
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[BufferedIOBase]:
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
     import tempfile  # slow to load, and reading does without it
 
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".markov-bot-")
@@ -71,10 +71,10 @@ def _replacing(path: Path) -> Iterator[BufferedIOBase]:
         temporary.unlink(missing_ok=True)
 
 
-def _packing(file: BufferedIOBase, path: Path) -> AbstractContextManager[BufferedIOBase]:
+def _packing(file: IO[bytes], path: Path) -> AbstractContextManager[IO[bytes]]:
     match path.suffix.lower():
         case ".gz":
-            return gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0)
+            return cast("IO[bytes]", gzip.GzipFile("", "wb", 6, file, mtime=0))
         case ".xz":
             return lzma.LZMAFile(file, "wb", preset=2)
     return nullcontext(file)

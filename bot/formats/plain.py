@@ -24,13 +24,13 @@ def read_prose(source: Source) -> Iterator[list[Message]]:
     paragraph = ""
     for line in chain(source.lines(), [""]):
         if line := line.strip():
-            paragraph = f"{paragraph} {line}" if paragraph else line
+            paragraph += f" {line}" if paragraph else line
         while len(paragraph) > MAX_PARAGRAPH:
             piece = paragraph[:MAX_PARAGRAPH]
             found = sentences(piece)
             # The last sentence may go on beyond the piece, so it waits for the next one.
-            cut = piece.rfind(found.pop()) if len(found) > 1 else len(piece)
-            paragraph = paragraph[cut if cut > 0 else len(piece) :]
+            unfinished = found.pop() + " " * piece[-1].isspace() if len(found) > 1 else ""
+            paragraph = unfinished + paragraph[MAX_PARAGRAPH:]
             yield [Message(text) for text in found]
         if paragraph and not line:
             yield [Message(text) for text in sentences(paragraph)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,7 @@ class Reading:
         self.name = source.name
         self.format = format
         self.from_discord = format in ("exporter-json", "exporter-csv", "markov-discord-sqlite")
-        """The text is a channel's, so it is not shared by default even if the channel is unknown."""
+        """The text is a channel's, so it is not shared by default, even from an unknown one."""
         self.skipped = source.skipped
         """How many messages have been left out so far, by reason."""
         self.header: dict[str, Any] | None = None
@@ -95,4 +96,23 @@ def _read(source: Source, kind: str, guild_id: int) -> Iterator[list[Message]]:
             return plain.read_lines(source)
         case "prose":
             return plain.read_prose(source)
+    messages = _read_foreign(source, kind, guild_id)
+    return iter(lambda: list(islice(messages, 10)), [])
+
+
+def _read_foreign(source: Source, kind: str, guild_id: int) -> Iterator[Message]:
+    # Loaded late, as the common formats should not wait for json, csv and sqlite3.
+    from bot.formats import exporter_csv, exporter_json, markov_discord, markovify
+
+    match kind:
+        case "exporter-json":
+            return exporter_json.read(source)
+        case "exporter-csv":
+            return exporter_csv.read(source)
+        case "markov-discord-json":
+            return markov_discord.read_json(source)
+        case "markov-discord-sqlite":
+            return markov_discord.read_database(source, guild_id)
+        case "markovify":
+            return markovify.read(source)
     raise UserError(f"The format must be one of {', '.join(FORMATS)}.")

@@ -8,7 +8,8 @@ from bot.formats import jsonl, plain
 from bot.formats.source import Source
 
 SQLITE_MAGIC = b"SQLite format 3\0"
-CSV_HEADER = re.compile(r'^"?AuthorID"? *([,;\t]) *"?Author\b', re.MULTILINE | re.IGNORECASE)
+OPENING_LINES = 10
+"""How far down a header may be: spreadsheets put a title or "sep=;" above it."""
 
 _ARCHIVES = (b"PK\x03\x04", b"7z\xbc\xaf", b"Rar!\x1a", b"\x28\xb5\x2f\xfd")
 _EXPORT_AS_JSON = "Export the channel again with DiscordChatExporter, choosing JSON."
@@ -16,7 +17,7 @@ _UNKNOWN = "If it really is plain text, use --format lines."
 
 # Chat logs open with brackets too: "[12:00] hello", "{ann} hello", "[[a link]]".
 _OBJECT = re.compile(r"""\{\s*(?:["'}]|\w+\s*:|\Z)""")
-_ARRAY = re.compile(r'\[\s*(?:[{"]|\[\s*["\[]|[-\d.,\s]*\]\s*\Z|\Z)')
+_ARRAY = re.compile(r'\[\s*+(?:[{"]|\[\s*["\[]|[-\d.,\s]*\]\s*\Z|\Z)')
 
 
 def recognise(source: Source) -> str:
@@ -30,8 +31,8 @@ def recognise(source: Source) -> str:
         return _object_format(source, head)
     if _ARRAY.match(head):
         return "markovify" if "___BEGIN__" in head else "markov-discord-json"
-    opening = head.split("\n", 10)[:10]
-    if any(CSV_HEADER.match(line) for line in opening):
+    opening = head.split("\n", OPENING_LINES)[:OPENING_LINES]
+    if any(map(csv_delimiter, opening)):
         return "exporter-csv"
     # What is broken at its very start must not be learned as chat, braces and all.
     suffixes = set(source.name.lower().split(".")[1:][-2:]) - {"gz", "xz"}
@@ -42,8 +43,20 @@ def recognise(source: Source) -> str:
     return "prose" if plain.is_prose(head) else "lines"
 
 
+def csv_delimiter(line: str) -> str | None:
+    """The separator of `line`, if it is the header of DiscordChatExporter's CSV."""
+    for delimiter in ",;\t":
+        if {"authorid", "author"} <= set(map(column_name, line[:500].split(delimiter))):
+            return delimiter
+    return None
+
+
+def column_name(cell: str) -> str:
+    return re.sub("[^a-z]", "", cell.lower())
+
+
 def _refuse_documents(source: Source, head: str) -> None:
-    if re.match(r"(?:<!--.*?-->\s*)?<(?:!doctype html|html[\s>])", head[:2000], re.I | re.S):
+    if re.match(r"(?is)(?:<!--.*?-->\s*)?<(?:!doctype html|html[\s>])", head[:2000]):
         raise source.fault(f"HTML cannot be read. {_EXPORT_AS_JSON}")
     if re.match(r"={62}\s*\n", head):
         raise source.fault(f"a TXT export cannot be read, as it has no ids. {_EXPORT_AS_JSON}")
@@ -53,7 +66,7 @@ def _refuse_documents(source: Source, head: str) -> None:
 
 def _mostly_json(lines: list[str]) -> bool:
     written = [line for line in lines if line.strip()]
-    members = sum(bool(re.match(r'\s*\{?\s*"\w+"\s*:\s*["\[{\d]', line)) for line in written)
+    members = sum(bool(re.match(r'\s*+\{?\s*"\w+"\s*:\s*["\[{\d]', line)) for line in written)
     return members > 0 and members >= len(written) / 2
 
 

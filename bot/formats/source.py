@@ -46,7 +46,7 @@ class Source:
         self._encoding = encoding
         self._max_bytes = max_bytes
         with self._reading():
-            self._file = cleanup.enter_context(io.BufferedReader(io.FileIO(path)))
+            self._file = cleanup.enter_context(path.open("rb"))
             self._size = os.fstat(self._file.fileno()).st_size  # zero for a pipe
             self._stream = _unpacked(self._file)
         cleanup.enter_context(self._stream)
