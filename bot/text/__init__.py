@@ -1,0 +1,20 @@
+"""Discord markup to words, and words back to a message, in any language."""
+
+from bot.text.blocklist import Blocklist
+from bot.text.cleaning import DEFAULT_PREFIXES, learnable
+from bot.text.keys import fold, is_word, letters
+from bot.text.rendering import render
+from bot.text.words import join, sentences, split
+
+__all__ = [
+    "DEFAULT_PREFIXES",
+    "Blocklist",
+    "fold",
+    "is_word",
+    "join",
+    "learnable",
+    "letters",
+    "render",
+    "sentences",
+    "split",
+]

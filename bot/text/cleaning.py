@@ -1,0 +1,103 @@
+"""From a raw message to the words that may be stored."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from bot.text.markup import LINE_MARK, QUOTE_MARK
+from bot.text.private import SHORTEST_KEY, public_parts
+from bot.text.words import chunks, join, pieces, without_controls
+
+DEFAULT_PREFIXES: tuple[str, ...] = (
+    *("!", "?", ".", ",", ";", "$", "%", "&", "+", "-", "=", "/", "~"),
+    *("!!", ";;", "k!", "m!", "p!", "s!", "t!"),
+)
+LONGEST_WORD = 100
+_MOST_PASSES = 6
+
+_COMMAND_WORD = r"(?:[^\W\d_]|\d[^\W\d_]{4})[\w-]*+(?!\S)"  # "play", "p", "8ball"; not "5k"
+
+# Escapes and inline code are matched only to be kept: a "||" in them opens no spoiler, and
+# pairing it with the next one would lay a real spoiler bare.
+_HIDDEN = re.compile(r"```.*?(?:```|\Z)|\|\|.+?\|\||(\\[\\|`]|``.+?``|`[^`]+`)", re.DOTALL)
+_GAP = r"[^\S\n]"
+_LINE_START = re.compile(
+    rf"^{_GAP}*+(?:(?:{LINE_MARK}{_GAP}++(?=\S))*(?:>>>\s(?s:.*)|{QUOTE_MARK}(?!\S).*)"
+    rf"|(?:{LINE_MARK}{_GAP}++(?=\S))+)",
+    re.MULTILINE,
+)
+_MASKED_LINK = re.compile(r"\[([^\[\]]*+)\]\(\s*+<?\w+://(?:[^()]|\([^()]*+\))*\)")
+
+# One table look-up per byte tells whether a message needs any of the work above: a space stays,
+# a harmless character becomes "x", and any other becomes a byte outside ASCII.
+_SHAPE = bytes(
+    byte if byte == 32 else ord("x") if 32 < byte < 127 and byte not in b"/<@`|" else 255
+    for byte in range(256)
+)
+_LONG_RUN = b"x" * SHORTEST_KEY
+
+
+def learnable(texts: Sequence[str], prefixes: Sequence[str]) -> list[list[str]]:
+    """Each message's words, less all that is never stored; none for another bot's command."""
+    is_command = _command_pattern(tuple(prefixes)).match
+    return [
+        [] if is_command(text) else text.split() if _is_plain(text) else _cleaned(text)
+        for text in texts
+    ]
+
+
+@lru_cache(maxsize=256)
+def _command_pattern(prefixes: tuple[str, ...]) -> re.Pattern[str]:
+    # A prefix that is itself a word needs a space after it, or "k" would swallow "kind words".
+    starts = [re.escape(p) + (" +" if p[-1].isalnum() else "") for p in prefixes if p.strip()]
+    return re.compile(rf"\s*+(?:{'|'.join(starts) or '(?!)'}){_COMMAND_WORD}", re.IGNORECASE)
+
+
+def _is_plain(text: str) -> bool:
+    if not text.isascii():
+        return False
+    shape = text.encode().translate(_SHAPE)
+    return (
+        shape.isascii()
+        and shape.find(_LONG_RUN) < 0
+        and "ww." not in text
+        and "WW." not in text
+        and (text >= "A" or not _LINE_START.match(text))  # every line mark sorts before letters
+    )
+
+
+def _cleaned(text: str) -> list[str]:
+    """Clean until nothing changes, so that an exported message imports as the same words.
+
+    A removal can uncover more to remove, as when a link stood before a "> ". Only a message built
+    to do so goes on for long, and that one is not worth learning.
+    """
+    for _ in range(_MOST_PASSES):
+        words = _storable_words(_without_blocks(without_controls(text)))
+        before, text = text, join(words)
+        if text == before or _is_plain(text):
+            return text.split() if text != before else words
+    return []
+
+
+def _without_blocks(text: str) -> str:
+    if "||" in text or "```" in text:
+        text = _HIDDEN.sub(lambda found: found[1] or " ", text)
+    if "\n" in text or _LINE_START.match(text):
+        text = _LINE_START.sub("", text)
+    if "](" in text:
+        text = _MASKED_LINK.sub(r"\1", text)
+    return text
+
+
+def _storable_words(text: str) -> list[str]:
+    words = []
+    for chunk in chunks(text):
+        if chunk.isascii() and len(chunk) < SHORTEST_KEY and (len(chunk) < 4 or chunk.isalnum()):
+            words.append(chunk)
+            continue
+        for part in public_parts(chunk):
+            found = pieces(part)
+            if len(part) <= LONGEST_WORD or max(map(len, found)) <= LONGEST_WORD:
+                words += found
+    return words
