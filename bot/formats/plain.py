@@ -10,6 +10,7 @@ from bot.message import Message
 MAX_PARAGRAPH = 50_000
 """Text with no blank lines is split into sentences this many characters at a time."""
 
+_SAMPLE = 40_000
 _STOP = r"""(?:[.!?…]["'”’»)]*(?=\s|$)|[。！？])"""
 
 
@@ -38,7 +39,7 @@ def read_prose(source: Source) -> Iterator[list[Message]]:
 
 
 def is_prose(head: str) -> bool:
-    lines = [line.rstrip() for line in head.split("\n")]
+    lines = [line.rstrip() for line in head[:_SAMPLE].split("\n")]
     written = [line for line in lines if line]
     return bool(written) and (_are_paragraphs(written) or _are_wrapped(lines, written))
 
