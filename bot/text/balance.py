@@ -26,14 +26,17 @@ _ANY_MARK = re.compile(rf"[{_SINGLE}*_~`|]")
 _LITERAL = (
     rf"¯\\+_\(ツ\)\\?_/¯|\\[^\w\s]|\\_|{TAG.pattern}"
     r"|(?<![A-Za-z0-9`])(?P<ticks>``?)[^`]+(?:(?<! )(?P=ticks)|(?P=ticks)(?!\w))(?!`)"  # code
-    r"""|(?<=[^\W_])(?:['’‘"]|_+)(?=[^\W_])|(?<=\d)\*+(?=\d)"""  # don't, snake_case, 2*3
+    # don't, snake_case and 2*3; but Korean puts its particles straight after a closing quote
+    r"""|(?<=[^\W_])(?:['’‘"](?![가-힣])|_+)(?=[^\W_])|(?<=\d)\*+(?=\d)"""
     r"|(?<!\S)(?:\*|\([:;]|:-?\*)(?!\S)"
 )
 _SCAN = re.compile(
     rf"(?=[{_SINGLE}*_~`|\\<¯:])(?:{_LITERAL}|(?P<mark>[{_SINGLE}]|\*+|_+|`+|~~|\|\|))"
 )
 _EYES = re.compile(r"(?:[:;=]['^-]?|(?<!\S)[8xX]-?)$")
-_ELISION = re.compile(r"(?:s|n|t|em|tis|twas|till?|cause|cos|bout|round|\d\ds?)\b", re.IGNORECASE)
+_ELISION = re.compile(
+    r"(?:s|n|t|em|tis|twas|till?|cause|cos|bout|round|\d\ds?)\b|[ά-ώ]", re.IGNORECASE
+)
 _BEFORE_APOSTROPHE = re.compile(r"[snlo\d]|[^\W\x00-\x7f]", re.IGNORECASE)  # dogs', goin', po'
 
 

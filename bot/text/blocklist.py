@@ -12,6 +12,7 @@ from bot.text.words import UNSPACED, without_controls
 
 _FLAG = "[\U0001f1e6-\U0001f1ff]{2}"
 _WHOLE = re.compile(rf"({TAG.pattern}|{_FLAG}|[0-9#*]{KEYCAP}|\b[A-Za-z](?:\+\+|#)(?!\w))")
+_OTHER_EMOJI = "↔⤴⤵◻◼◽◾〰〽"  # which Unicode files under mathematics or punctuation
 _ASCII_ATOM = re.compile("[a-z0-9]+")
 _NEEDLESS_SPACE = re.compile(f"(?<={UNSPACED.pattern}) (?={UNSPACED.pattern})")
 
@@ -74,10 +75,11 @@ def _atoms(text: str) -> list[str]:
 @lru_cache(maxsize=8192)
 def _spaced(char: str) -> str:
     """A character, with spaces where it parts atoms. Punctuation and skin tones are only that."""
-    if unicodedata.category(char) == "So" or char in "ℹ↔⤴⤵◻◼◽◾":
-        return f" {char} "
     plain = unicodedata.normalize("NFKC", char)
-    return "".join(_spaced_letter(part) for part in plain)
+    spelled = "".join(map(_spaced_letter, plain))
+    if unicodedata.category(char) == "So" or char in _OTHER_EMOJI:
+        return f" {char if plain == char else spelled} "  # "™" and "ⓐ" stand for their letters
+    return spelled
 
 
 def _spaced_letter(char: str) -> str:

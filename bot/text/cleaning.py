@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from bot.text.markup import LINE_MARK, QUOTE_MARK
-from bot.text.private import SHORTEST_KEY, public_parts
+from bot.text.markup import LINE_MARK, QUOTE_MARK, TAG
+from bot.text.private import SHORTEST_KEY, may_hold_address, public_parts
 from bot.text.words import chunks, join, pieces, without_controls
 
 DEFAULT_PREFIXES: tuple[str, ...] = (
@@ -28,12 +28,9 @@ _LINE_START = re.compile(
 )
 _MASKED_LINK = re.compile(r"\[([^\[\]]*+)\]\(\s*+<?\w+://(?:[^()]|\([^()]*+\))*\)")
 
-# One table look-up per byte tells whether a message needs any of the work above: a space stays,
-# a harmless character becomes "x", and any other becomes a byte outside ASCII.
-_SHAPE = bytes(
-    byte if byte == 32 else ord("x") if 32 < byte < 127 and byte not in b"/<@`|" else 255
-    for byte in range(256)
-)
+# Translating bytes is the quickest test for control characters and long chunks at once: a space
+# stays, the rest of printable ASCII becomes "x", and anything else a byte outside ASCII.
+_SHAPE = b"\xff" * 32 + b" " + b"x" * 94 + b"\xff" * 129
 _LONG_RUN = b"x" * SHORTEST_KEY
 
 
@@ -54,15 +51,20 @@ def _command_pattern(prefixes: tuple[str, ...]) -> re.Pattern[str]:
 
 
 def _is_plain(text: str) -> bool:
-    if not text.isascii():
+    """Whether splitting at spaces is all that a message needs, as it is for nine in ten.
+
+    Looking for one character is many times quicker than any other search, so that goes first.
+    """
+    if not text.isascii() or "://" in text:
         return False
     shape = text.encode().translate(_SHAPE)
-    return (
-        shape.isascii()
-        and shape.find(_LONG_RUN) < 0
-        and "ww." not in text
-        and "WW." not in text
-        and (text >= "A" or not _LINE_START.match(text))  # every line mark sorts before letters
+    return shape.isascii() and not (
+        shape.find(_LONG_RUN) >= 0
+        or ("." in text and may_hold_address(text))
+        or ("<" in text and TAG.search(text))
+        or ("|" in text and "||" in text)
+        or ("`" in text and "```" in text)
+        or (text < "@" and _LINE_START.match(text))  # line marks sort before "@" and letters
     )
 
 
@@ -76,7 +78,7 @@ def _cleaned(text: str) -> list[str]:
         words = _storable_words(_without_blocks(without_controls(text)))
         before, text = text, join(words)
         if text == before or _is_plain(text):
-            return text.split() if text != before else words
+            return words
     return []
 
 
@@ -93,7 +95,9 @@ def _without_blocks(text: str) -> str:
 def _storable_words(text: str) -> list[str]:
     words = []
     for chunk in chunks(text):
-        if chunk.isascii() and len(chunk) < SHORTEST_KEY and (len(chunk) < 4 or chunk.isalnum()):
+        if chunk.isascii() and not (
+            len(chunk) >= SHORTEST_KEY or "." in chunk or "/" in chunk or "<" in chunk
+        ):
             words.append(chunk)
             continue
         for part in public_parts(chunk):

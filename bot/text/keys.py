@@ -47,7 +47,7 @@ def fold(word: str) -> str:
 def is_word(key: str) -> bool:
     """Whether a key counts as a word, which emoji and bare punctuation do not."""
     if key.isalnum():
-        return "ℹ" not in key
+        return key.isascii() or bool(key.strip("ℹʼ"))
     return _CORE.search(key) is not None and not (key[0] == "<" and CUSTOM_EMOJI.match(key))
 
 

@@ -4,7 +4,7 @@ import re
 
 CUSTOM_EMOJI = re.compile(r"<a?:(?P<name>\w{1,32}):(?P<id>[0-9]{1,20})>", re.ASCII)
 
-_NAME = r"[^\s<>:/]{1,32}"
+_NAME = r"[^\s<>:/]{1,32}+"
 COMMAND_MENTION = rf"</{_NAME}(?: {_NAME}){{0,2}}:[0-9]{{1,20}}>"
 """The only tag that may hold spaces."""
 

@@ -22,20 +22,29 @@ _LINK = re.compile(
     r"|(?<![a-z0-9])www\.\w.*",
     re.IGNORECASE,
 )
-_TAG_OR_RUN = re.compile(rf"{TAG.pattern}|(?P<run>[A-Za-z0-9_+/=.-]{{{SHORTEST_KEY},}})")
+_ADDRESS_HINT = re.compile(r"\.(?:(?<=[wW]{3}\.)|[A-Za-z]{2,4}+(?::[0-9]+)?/)")
+_AT = re.compile(r"@(?<=\S@)")
+_RUN = re.compile(rf"[A-Za-z0-9_+/=.-]{{{SHORTEST_KEY},}}")
+_TAG_OR_RUN = re.compile(rf"{TAG.pattern}|(?P<run>{_RUN.pattern})")
 _KNOWN_KEY = re.compile(r"\b(?:[sr]k[-_]|gh[opsur]_|github_pat_|xox.-|A[KS]IA|AIza|eyJ)|\d{20}")
 _DIGIT_MEETS_LETTER = re.compile(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])")
 _SYLLABLE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
 
+def may_hold_address(text: str) -> bool:
+    """A quick test that every e-mail address passes, and every link that has no scheme."""
+    return _ADDRESS_HINT.search(text) is not None or ("@" in text and _AT.search(text) is not None)
+
+
 def public_parts(chunk: str) -> list[str]:
     """What is left of a chunk of text without the private things and their punctuation."""
+    if chunk.startswith(("https://", "http://")):  # by far the commonest case
+        return []
     left = chunk
-    if "/" in left or "ww." in left.lower():
+    if "://" in left or may_hold_address(left):
         left = _LINK.sub("\n", left)
-    if "@" in left:
-        left = _EMAIL.sub("\n", left)
-    if len(left) >= SHORTEST_KEY:
+        left = _EMAIL.sub("\n", left) if "@" in left else left
+    if len(left) >= SHORTEST_KEY and _RUN.search(left):
         left = _TAG_OR_RUN.sub(_unless_key, left)
     if left == chunk:
         return [chunk]

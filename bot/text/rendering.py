@@ -8,8 +8,8 @@ from bot.text.markup import LINE_MARK, QUOTE_MARK
 from bot.text.words import join, unglue
 
 _DANGLING = " ,:;、，：；،؛"
-_ENDS_WELL = re.compile(r"(?:(?<!\S)(?:[D()/|][':-]?[:;]|;[_-]?;)|(?<!\w):\w+:|&\w+;)$")
-"""A face, an emoji's short name or an HTML entity, whose last character is not punctuation."""
+_ENDS_WELL = re.compile(r"(?:(?<!\S)(?:[D()/|][':-]?[:;]|;[_-]?;)|(?<!\w):\w+:|[ά-ώΆ-Ω].*;)$")
+"""A face, an emoji's short name, or a Greek question, whose mark is a semicolon."""
 
 _BLOCK_START = re.compile(rf"(?:{LINE_MARK}|{QUOTE_MARK}) ")
 _SPOILER = re.compile(r"\|(?=\|)")

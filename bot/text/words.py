@@ -15,14 +15,14 @@ UNSPACED = re.compile(
 )
 """A character of a script that is written without spaces."""
 
-# Controls that are white space stay, to part words. So do the joiners, which emoji and Persian need.
+# Controls that are white space stay, to part words. So do joiners, which emoji and Persian need.
 _CONTROL = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f"
     "\u202a-\u202e\u2066-\u2069"  # overrides of the writing direction
     "\u200b\u2060\ufeff"  # spaces of no width
     "\ud800-\udfff]"
 )
-_CHUNK = re.compile(rf"(?:{COMMAND_MENTION}|\S)+")
+_CHUNK = re.compile(rf"(?:[^\s<]++|{COMMAND_MENTION}|<)+")
 _AROUND_TAGS = re.compile(f"({TAG.pattern})")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _OPENERS = "([{“‘«（［｛「『【〈《〔"
@@ -67,7 +67,7 @@ def chunks(text: str) -> list[str]:
 
 def pieces(chunk: str) -> list[str]:
     """The words of a chunk: one, unless it holds a tag or an unspaced script."""
-    if "<" not in chunk and (chunk.isascii() or not UNSPACED.search(chunk)):
+    if not ("<" in chunk and TAG.search(chunk)) and (chunk.isascii() or not UNSPACED.search(chunk)):
         return [chunk]
     words: list[str] = []
     word = punctuation = ""
