@@ -2,7 +2,7 @@
 
 from bot.text.blocklist import Blocklist
 from bot.text.cleaning import DEFAULT_PREFIXES, learnable
-from bot.text.keys import fold, is_word, letters
+from bot.text.keys import fold, folded, is_word, letters
 from bot.text.rendering import render
 from bot.text.words import join, sentences, split
 
@@ -10,6 +10,7 @@ __all__ = [
     "DEFAULT_PREFIXES",
     "Blocklist",
     "fold",
+    "folded",
     "is_word",
     "join",
     "learnable",

@@ -19,7 +19,9 @@ _PARTNER = dict(zip(_OPENERS + _CLOSERS + '"', _CLOSERS + _OPENERS + '"', strict
 # Languages disagree on which way quotes face, so only a quote's place tells whether it opens.
 _QUOTES = {**dict.fromkeys('"“”„', '"'), **dict.fromkeys("'‘’‚", "'"), **dict.fromkeys("«»‹›", "«")}
 _STOPS = ".,:;!?…。、，：；！？" + GLUE
-_EDGE = string.punctuation + _OPENERS + _CLOSERS + "".join(_QUOTES) + _STOPS + "¿¡—–"
+# Not "+" and "#": removing a stray from before one could turn "c" into "c#".
+_PUNCTUATION = re.sub("[+#]", "", string.punctuation)
+_EDGE = _PUNCTUATION + _OPENERS + _CLOSERS + "".join(_QUOTES) + _STOPS + "¿¡—–"
 
 _SINGLE = re.escape(_OPENERS + _CLOSERS + "".join(_QUOTES))
 _ANY_MARK = re.compile(rf"[{_SINGLE}*_~`|]")

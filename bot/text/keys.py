@@ -3,9 +3,10 @@
 import re
 import string
 import unicodedata
+from collections.abc import Iterable
 
 from bot.text.markup import CUSTOM_EMOJI, TAG
-from bot.text.words import GLUE
+from bot.text.words import GLUE, join
 
 KEYCAP = "\u20e3"
 
@@ -42,6 +43,11 @@ def fold(word: str) -> str:
     key = caseless(_APOSTROPHE.sub("'", core))
     # Normalising can itself bring out punctuation, as "⑴" becomes "(1)".
     return key if key == word else fold(key)
+
+
+def folded(words: Iterable[str]) -> str:
+    """Words as a text of their keys."""
+    return join(fold(word) + GLUE * word.endswith(GLUE) for word in words)
 
 
 def is_word(key: str) -> bool:
