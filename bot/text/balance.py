@@ -7,7 +7,7 @@ is given a partner at the edge instead.
 import re
 import string
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bot.text.markup import TAG
@@ -27,7 +27,7 @@ _SINGLE = re.escape(_OPENERS + _CLOSERS + "".join(_QUOTES))
 _ANY_MARK = re.compile(rf"[{_SINGLE}*_~`|]")
 _LITERAL = (
     rf"¯\\+_\(ツ\)\\?_/¯|\\[^\w\s]|\\_|{TAG.pattern}"
-    r"|(?<![A-Za-z0-9`])(?P<ticks>``?)[^`]+(?:(?<! )(?P=ticks)|(?P=ticks)(?!\w))(?!`)"  # code
+    r"|(?<![A-Za-z0-9`])(?P<ticks>``?)[^`]+(?:(?<!\n)(?P=ticks)|(?P=ticks)(?!\w))(?!`)"  # code
     # don't, snake_case and 2*3; but Korean puts its particles straight after a closing quote
     r"""|(?<=[^\W_])(?:['’‘"](?![가-힣])|_+)(?=[^\W_])|(?<=\d)\*+(?=\d)"""
     r"|(?<!\S)(?:\*|\([:;]|:-?\*)(?!\S)"
@@ -58,13 +58,13 @@ class _Mark:
     """Where the "**" that it is one character of starts."""
 
 
-def balanced(text: str) -> str:
-    """Mend words that are joined by spaces, and still carry their glue."""
+def balanced(words: Sequence[str]) -> list[str]:
+    text = "\n".join(words)  # not by spaces, which a command mention holds
     if not _ANY_MARK.search(text):
-        return text
+        return list(words)
     strays = [mark for mark in _unpaired(_marks(text)) if not mark.optional]
     if not strays:
-        return text
+        return list(words)
     characters = list(text)
     for mark in sorted(strays, key=lambda mark: -mark.start):
         first, last = mark.word
@@ -75,7 +75,7 @@ def balanced(text: str) -> str:
             characters[first + len(text[first:last].rstrip(_STOPS)) - 1] += partner
         else:
             characters[first] = partner + characters[first]
-    return " ".join("".join(characters).split())
+    return [word for word in "".join(characters).split("\n") if word]
 
 
 def _unpaired(marks: Iterator[_Mark]) -> Iterator[_Mark]:
@@ -107,8 +107,8 @@ def _marks(text: str) -> Iterator[_Mark]:
         if not (written := found["mark"]):
             continue
         start, end = found.span()
-        first = text.rfind(" ", 0, start) + 1
-        last = text.find(" ", end) % (len(text) + 1)  # -1, for no more spaces, becomes the end
+        first = text.rfind("\n", 0, start) + 1
+        last = text.find("\n", end) % (len(text) + 1)  # -1, for the last word, becomes the end
         before, after = text[first:start], text[end:last]
         leads, trails = not before.strip(_EDGE), not after.strip(_EDGE)
         mark = _Mark(written, start, end, (first, last), inside=not (leads or trails))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bot.text.balance import balanced
 from bot.text.markup import LINE_MARK, QUOTE_MARK
-from bot.text.words import join, unglue
+from bot.text.words import join
 
 _DANGLING = " ,:;、，：；،؛"
 _ENDS_WELL = re.compile(r"(?:(?<!\S)(?:[D()/|][':-]?[:;]|;[_-]?;)|(?<!\w):\w+:|[ά-ώΆ-Ω].*;)$")
@@ -20,7 +20,7 @@ _BREAK = "\\g<0>\u200b"
 
 def render(words: Sequence[str]) -> str:
     """Join words, and mend what splicing broke without changing what they say."""
-    text = _with_plain_start(_with_clean_end(unglue(balanced(" ".join(words)))))
+    text = _with_plain_start(_with_clean_end(join(balanced(words))))
     # Words that are all stray punctuation are still better than a message that Discord refuses.
     return _defused(text or join(words[:1]))
 

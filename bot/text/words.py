@@ -35,12 +35,7 @@ def split(text: str) -> list[str]:
 
 
 def join(words: Iterable[str]) -> str:
-    return unglue(" ".join(words))
-
-
-def unglue(spaced: str) -> str:
-    """Close the gap after each glued word, in words that were joined by spaces."""
-    return spaced.replace(GLUE + " ", "").removesuffix(GLUE)
+    return " ".join(words).replace(GLUE + " ", "").removesuffix(GLUE)
 
 
 def sentences(paragraph: str) -> list[str]:

@@ -47,6 +47,7 @@ def test_well_formed_messages_are_unchanged(text):
         ("a||b c||d", "a|\u200b|b c|\u200b|d"),
         ("[a](https://a.io)", "[a]\u200b(https://a.io)"),
         ("(", "("),
+        ("😀(</a b:3>", "😀(</a b:3>)"),
     ],
 )
 def test_splices_are_mended(spliced, message):
