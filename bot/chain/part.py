@@ -1,0 +1,168 @@
+"""One suffix array, seen through a mask over its messages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bot.chain.chains import Chains, Mask, Numbers, Words
+from bot.chain.suffixes import Suffixes
+
+_VIEWS_KEPT = 8
+_NARROW = 100_000
+"""A scope of up to this many words is quicker to sort afresh than to pick out of a large part."""
+_COMMON = 2_000
+"""The followers of a context with this many occurrences are worth remembering."""
+
+
+class Scope(NamedTuple):
+    """The messages that may be drawn on: those in these places, by this author if one is given."""
+
+    places: frozenset[int]
+    author: int | None = None
+
+
+class Tally(NamedTuple):
+    """Keys in ascending order, and how often each occurs."""
+
+    keys: Words
+    counts: Numbers
+
+    @classmethod
+    def of(cls, keys: Words) -> Tally:
+        return cls(*np.unique(keys, return_counts=True))
+
+    def plus(self, other: Tally) -> Tally:
+        if not len(self.keys):
+            return other
+        at = self.keys.searchsorted(other.keys)
+        known = self.keys.take(at, mode="clip") == other.keys
+        counts = self.counts.copy()
+        counts[at[known]] += other.counts[known]
+        return Tally(
+            np.insert(self.keys, at[~known], other.keys[~known]),
+            np.insert(counts, at[~known], other.counts[~known]),
+        )
+
+    def get(self, key: int) -> int:
+        at = self.keys.searchsorted(np.uint32(key))
+        return int(self.counts[at]) if at < len(self.keys) and self.keys[at] == key else 0
+
+
+class Part:
+    """Immutable, apart from its caches. A mask of `None` shows every message."""
+
+    def __init__(self, suffixes: Suffixes, mask: Mask | None = None) -> None:
+        self.suffixes = suffixes
+        self.chains = suffixes.chains
+        self.mask = mask
+        self.messages = len(self.chains) if mask is None else int(np.count_nonzero(mask))
+        self._views: dict[Scope, Part | None] = {}
+        self._followers: dict[tuple[int, ...], Tally] = {}
+
+    @property
+    def size(self) -> int:
+        """Positions, shown or not."""
+        return len(self.suffixes.order)
+
+    @property
+    def nbytes(self) -> int:
+        return self.suffixes.nbytes + self._own_bytes
+
+    @property
+    def _own_bytes(self) -> int:
+        views = [view for view in list(self._views.values()) if view]
+        return (
+            (0 if self.mask is None else self.mask.nbytes)
+            + sum(12 * len(tally.keys) for tally in list(self._followers.values()))
+            + sum(v._own_bytes if v.suffixes is self.suffixes else v.nbytes for v in views)
+        )
+
+    def rows(self) -> Numbers:
+        return np.arange(self.messages) if self.mask is None else np.flatnonzero(self.mask)
+
+    def pieces(self) -> Iterator[Chains]:
+        return self.chains.pieces(self.rows())
+
+    def shows(self, position: int) -> bool:
+        return self.mask is None or bool(self.mask[self.suffixes.row_at(position)])
+
+    def shown(self, positions: Words) -> Words:
+        if self.mask is None or not len(positions):
+            return positions
+        return positions[self.mask[self.chains.rows_at(positions)]]
+
+    def without(self, ids: Numbers) -> Part:
+        rows = self.suffixes.rows_of(ids)
+        if not len(rows):
+            return self
+        mask = np.ones(len(self.chains), np.bool_) if self.mask is None else self.mask.copy()
+        mask[rows] = False
+        return Part(self.suffixes, mask)
+
+    def within(self, scope: Scope) -> Part | None:
+        """The messages in scope, or `None` if there are none."""
+        scope = Scope(scope.places & self.suffixes.places, scope.author)
+        if not scope.places:
+            return None
+        if scope == Scope(self.suffixes.places):
+            return self
+        view = self._views.pop(scope) if scope in self._views else self._narrowed(scope)
+        self._views[scope] = view
+        if len(self._views) > _VIEWS_KEPT:
+            del self._views[next(iter(self._views))]
+        return view
+
+    def _narrowed(self, scope: Scope) -> Part | None:
+        if scope.author is None:
+            allowed = np.zeros(max(self.suffixes.places) + 1, np.bool_)
+            allowed[list(scope.places)] = True
+            mask = allowed[self.chains.places]
+        else:
+            mask = self.chains.authors == scope.author
+            rows = np.flatnonzero(mask)
+            mask[rows] = np.isin(self.chains.places[rows], list(scope.places))
+        view = Part(self.suffixes, mask if self.mask is None else mask & self.mask)
+        if not view.messages:
+            return None
+        few = min(_NARROW, self.size // 8)
+        if view.messages < few and self.chains.sizes(rows := view.rows()).sum() < few:
+            return Part(Suffixes(self.chains.take(rows), self.suffixes.key_of, self.suffixes.depth))
+        return view
+
+    def find(self, run: Sequence[int]) -> Words:
+        """Every position where the keys occur, shown or not, for a run of any length."""
+        depth = self.suffixes.depth
+        low, high = self.suffixes.span(run[:depth])
+        positions = self.suffixes.order[low:high]
+        for offset in range(depth, len(run)):
+            if not len(positions):
+                break
+            positions = positions[self.suffixes.keys_at(positions + offset) == run[offset]]
+        return positions
+
+    def followers(self, context: tuple[int, ...]) -> Tally:
+        """The keys that follow the context. After the empty context, that is all of them."""
+        if context in self._followers:
+            return self._followers[context]
+        if not context:
+            return self._followers.setdefault(context, self._census())
+        positions = self.find(context)
+        tally = Tally.of(self.suffixes.keys_at(self.shown(positions) + len(context)))
+        if len(positions) >= _COMMON:
+            self._followers[context] = tally
+        return tally
+
+    def _census(self) -> Tally:
+        keys, counts = self.suffixes.keys, self.suffixes.counts
+        if self.mask is None:
+            return Tally(keys, counts)
+        # Count whichever side of the mask is smaller.
+        mostly_shown = self.messages > len(self.chains) // 2
+        side = np.zeros(len(self.suffixes.key_of), np.int64)
+        for piece in self.chains.pieces(np.flatnonzero(self.mask ^ mostly_shown)):
+            np.add.at(side, self.suffixes.key_of[piece.words[1:]], 1)
+        counts = counts - side[keys] if mostly_shown else side[keys]
+        return Tally(keys[counts > 0], counts[counts > 0])

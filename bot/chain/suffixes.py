@@ -1,0 +1,116 @@
+"""A depth-limited suffix array: every position, sorted by the keys that start there."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+
+import numpy as np
+
+from bot.chain.chains import Chains, Numbers, Words
+
+_SLICE = 1 << 20
+_BUCKETS = 16
+
+
+class Suffixes:
+    """Finds the occurrences of any context of up to `depth` keys by binary search. Immutable."""
+
+    def __init__(self, chains: Chains, key_of: Words, depth: int) -> None:
+        self.chains = chains
+        self.key_of = key_of
+        self.depth = depth
+        self.keys, self.counts, self.order = _sort(chains.words, key_of, depth)
+        self.by_id = chains.ids.argsort(kind="stable")
+        self.places = frozenset(np.unique(chains.places).tolist())
+        # A step reads single elements, which is several times quicker outside NumPy.
+        self.word_at = chains.words.data
+        self.key_at = key_of.data
+        self.position_at = self.order.data
+        self._starts = chains.starts.data
+        self._keys = self.keys.data
+        self._bounds = np.append(0, self.counts.cumsum()).data
+
+    @property
+    def nbytes(self) -> int:
+        arrays = (self.order, self.by_id, self.chains.starts, self.keys, self.counts, self._bounds)
+        return self.chains.nbytes + sum(array.nbytes for array in arrays)
+
+    def span(self, context: Sequence[int]) -> tuple[int, int]:
+        """The stretch of `order` whose positions start with the context."""
+        first = bisect_left(self._keys, context[0])
+        if first == len(self._keys) or self._keys[first] != context[0]:
+            return 0, 0
+        low, high = self._bounds[first], self._bounds[first + 1]
+        order, words, key_of = self.position_at, self.word_at, self.key_at
+
+        def key_after(position: int) -> int:
+            return key_of[words[position + offset]]
+
+        for offset in range(1, len(context)):
+            key = context[offset]
+            if key_after(order[low]) == key == key_after(order[high - 1]):
+                continue
+            low = bisect_left(order, key, low, high, key=key_after)
+            high = bisect_right(order, key, low, high, key=key_after)
+            if low == high:
+                break
+        return low, high
+
+    def keys_at(self, positions: Words | Numbers) -> Words:
+        return self.key_of[self.chains.words[positions]]
+
+    def row_at(self, position: int) -> int:
+        return bisect_right(self._starts, position) - 1
+
+    def rows_of(self, ids: Numbers) -> Numbers:
+        """The rows of those messages that are here."""
+        found = self.chains.ids.searchsorted(ids, sorter=self.by_id)
+        rows = self.by_id.take(found, mode="clip")
+        present: Numbers = rows[self.chains.ids[rows] == ids]
+        return present
+
+
+def _sort(words: Words, key_of: Words, depth: int) -> tuple[Words, Numbers, Words]:
+    """The keys in use, how often each occurs, and the sorted positions.
+
+    Large inputs are sorted in buckets of first keys, which keeps the scratch memory small.
+    """
+    size = len(words) - 1
+    if size <= _SLICE // 16:
+        keys, counts = np.unique(key_of[words[:size]], return_counts=True)
+        return keys, counts, _sort_bucket(np.arange(size), words, key_of, depth)
+
+    slices = [slice(start, min(start + _SLICE, size)) for start in range(0, size, _SLICE)]
+    counts = np.zeros(len(key_of), np.int64)
+    for part in slices:
+        counts += np.bincount(key_of[words[part]], minlength=len(key_of))
+    bucket_of = ((counts.cumsum() - counts) * _BUCKETS // size).astype(np.uint8)[key_of]
+    buckets = np.concatenate([bucket_of[words[part]] for part in slices])
+    order = np.empty(size, np.uint32)
+    done = 0
+    for bucket in range(_BUCKETS):
+        positions = _sort_bucket(np.flatnonzero(buckets == bucket), words, key_of, depth)
+        order[done : done + len(positions)] = positions
+        done += len(positions)
+    used = np.flatnonzero(counts)
+    return used.astype(np.uint32), counts[used], order
+
+
+def _sort_bucket(positions: Numbers, words: Words, key_of: Words, depth: int) -> Words:
+    """Radix sort, last key first, with as many keys in each 64-bit pass as fit.
+
+    Sorting keys packed above the current rank is stable, and far quicker than `argsort`.
+    """
+    key_bits = len(key_of).bit_length()
+    rank_bits = len(positions).bit_length()
+    at_once = (63 - rank_bits) // key_bits
+    for end in range(depth, 0, -at_once):
+        packed = np.zeros(len(positions), np.int64)
+        for offset in range(max(end - at_once, 0), end):
+            packed <<= key_bits
+            packed |= key_of.take(words.take(positions + offset, mode="clip"))
+        packed <<= rank_bits
+        packed |= np.arange(len(positions))
+        packed.sort()
+        packed &= (1 << rank_bits) - 1
+        positions = positions[packed]
+    return positions.astype(np.uint32)
