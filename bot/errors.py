@@ -7,3 +7,7 @@ class UserError(Exception):
 
 class HostError(UserError):
     """A fault in the configuration, token or database, which only the host can fix."""
+
+
+class UnavailableError(HostError):
+    """The database is locked or the disk is full. It may pass, so a running bot tries again."""

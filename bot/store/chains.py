@@ -1,0 +1,110 @@
+"""A guild's messages: adding, erasing and reading them. `learning` decides which."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise, repeat
+
+import numpy as np
+
+from bot.chain.chains import Chains
+from bot.message import Message
+from bot.store import words
+from bot.store.ledger import AMONG, Added, Ledger, Removed, listed
+from bot.text import join
+
+PAGE = 10_000
+LAST_ID = 2**63 - 1
+
+_WITH_TEXT = "chains c JOIN texts t ON t.id = c.text WHERE guild = ?1"
+_GAP = bytes(4)
+
+
+def add(
+    ledger: Ledger, ids: list[int], places: list[int], authors: list[int], texts: list[list[str]]
+) -> None:
+    first_word = ledger.next_word
+    word_ids, spellings = words.acquire(ledger, texts)
+    chains = Chains.of(ids, places, authors, word_ids)
+    packed = bytearray(word_ids.astype("<u4").data)  # sqlite3 binds a bytearray fastest
+    blobs = [packed[start + 4 : end] for start, end in pairwise((chains.starts * 4).tolist())]
+    ledger.insert("chains", repeat(ledger.slot), ids, places, authors, ledger.append_texts(blobs))
+    ledger.changes.append(Added(chains, first_word, spellings))
+
+
+def erase(ledger: Ledger, ids: Sequence[int]) -> int:
+    """Erase those of the messages that are stored, and say how many that was."""
+    erased = 0
+    for start in range(0, len(ids), PAGE):
+        some = listed(ids[start : start + PAGE])
+        if rows := ledger.run(f"SELECT c.id, bytes FROM {_WITH_TEXT} AND c.id {AMONG}", some):
+            found, blobs = zip(*rows, strict=True)
+            ledger.run(f"DELETE FROM chains WHERE guild = ?1 AND id {AMONG}", some)
+            words.release(ledger, np.frombuffer(b"".join(blobs), "<u4"))
+            ledger.changes.append(Removed(np.array(found, np.int64)))
+            erased += len(rows)
+    return erased
+
+
+def locate(ledger: Ledger, ids: Sequence[int]) -> dict[int, int]:
+    """The place of each of the messages that is stored."""
+    sql = (
+        "SELECT c.id, place FROM json_each(?2) j CROSS JOIN chains c ON guild = ?1 AND c.id = value"
+    )
+    return dict(ledger.run(sql, listed(ids)))
+
+
+def ids_in(
+    ledger: Ledger, places: Collection[int], low: int = -LAST_ID, high: int = LAST_ID
+) -> list[int]:
+    rows = ledger.run(
+        "SELECT id FROM chains INDEXED BY chains_by_place"
+        f" WHERE guild = ?1 AND place {AMONG} AND id BETWEEN ? AND ?",
+        listed(places),
+        low,
+        high,
+    )
+    return [id_ for (id_,) in rows]
+
+
+def ids_by(ledger: Ledger, author: int) -> list[int]:
+    rows = ledger.run("SELECT id FROM chains WHERE guild = ?1 AND author = ?", author)
+    return [id_ for (id_,) in rows]
+
+
+def extent(ledger: Ledger, place: int) -> tuple[int, int]:
+    """The oldest and newest Discord ids in a place, or zeros."""
+    where = "FROM chains INDEXED BY chains_by_place WHERE guild = ?1 AND place = ?2 AND id > 0"
+    ((oldest, newest),) = ledger.run(
+        f"SELECT (SELECT min(id) {where}), (SELECT max(id) {where})", place
+    )
+    return oldest or 0, newest or 0
+
+
+def counts(ledger: Ledger) -> dict[int, int]:
+    """Messages per place."""
+    return dict(ledger.run("SELECT place, count(*) FROM chains WHERE guild = ?1 GROUP BY place"))
+
+
+def page(ledger: Ledger, high: int) -> Chains | None:
+    """The newest messages with ids up to `high`, oldest first."""
+    rows = ledger.run(
+        f"SELECT c.id, place, author, bytes FROM {_WITH_TEXT} AND c.id <= ?"
+        f" ORDER BY c.id DESC LIMIT {PAGE}",
+        high,
+    )
+    if not rows:
+        return None
+    ids, places, authors, blobs = zip(*reversed(rows), strict=True)
+    return Chains.of(ids, places, authors, np.frombuffer(_GAP.join([b"", *blobs, b""]), "<u4"))
+
+
+def messages(ledger: Ledger, author: int | None = None) -> Iterator[Message]:
+    """Messages as cleaned text, oldest first."""
+    rows = ledger.db.execute(
+        f"SELECT c.id, place, author, bytes FROM {_WITH_TEXT} AND (?2 IS NULL OR author = ?2)"
+        " ORDER BY c.id",
+        [ledger.slot, author],
+    )
+    while some := rows.fetchmany(PAGE):
+        texts = words.spell(ledger, [row[3] for row in some])
+        for (id_, place, author_id, _), text in zip(some, texts, strict=True):
+            yield Message(join(text), id_, author_id=author_id, place=place)

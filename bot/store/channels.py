@@ -1,0 +1,51 @@
+"""Starting and stopping learning in channels, and what follows when one is deleted."""
+
+from collections.abc import Sequence
+
+from bot.store import cursors, places, withdrawals
+from bot.store.ledger import Ledger
+from bot.store.settings import Channel
+
+
+def start(ledger: Ledger, ids: Sequence[int], floor: int, shared: bool | None) -> list[int]:
+    """Learn the messages after id `floor`, and say which of the channels are newly learned from.
+
+    `shared` stays as it is when `None`.
+    """
+    new = [id_ for id_ in ids if not ledger.settings.learns(id_)]
+    for id_ in ids:
+        channel = ledger.settings.channels.setdefault(id_, Channel())
+        if not floor and (channel.floor or id_ in new):
+            cursors.restart(ledger, [id_])
+        channel.learning, channel.floor = True, floor
+        channel.shared = channel.shared if shared is None else shared
+    ledger.save_settings()
+    return new
+
+
+def share(ledger: Ledger, channel_id: int) -> None:
+    ledger.settings.channels.setdefault(channel_id, Channel(learning=False)).shared = True
+    ledger.save_settings()
+
+
+def stop(ledger: Ledger, ids: Sequence[int], *, forget: bool) -> int:
+    """Say how many messages were erased."""
+    for id_ in ledger.settings.channels.keys() & ids:
+        ledger.settings.channels[id_].learning = False
+    ledger.save_settings()
+    return sum(len(_erase(ledger, id_)) for id_ in ids) if forget else 0
+
+
+def deleted(ledger: Ledger, room: int) -> None:
+    """Discord sends no deletions for the messages of a deleted channel or thread."""
+    withdrawals.forget(ledger, _erase(ledger, room))
+    if ledger.settings.replies.pop(room, None):
+        ledger.save_settings()
+
+
+def _erase(ledger: Ledger, room: int) -> list[int]:
+    """Erase a channel with its threads, or one thread. Gives the ids of its messages."""
+    cursors.drop(ledger, room)
+    if ledger.settings.channels.pop(room, None):
+        ledger.save_settings()
+    return places.erase(ledger, lambda place: room in (place.channel, place.thread))

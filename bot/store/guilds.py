@@ -1,0 +1,91 @@
+"""Guilds as wholes: which there are, when the bot left them, and erasing them."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from bot.store import chains, places, words
+from bot.store.ledger import Ledger
+from bot.store.places import Place
+from bot.store.settings import Settings
+
+
+class Shape(NamedTuple):
+    """The little that is kept in memory for every guild."""
+
+    settings: Settings
+    places: dict[int, Place]
+
+
+def shape(ledger: Ledger) -> Shape:
+    return Shape(ledger.settings, places.every(ledger))
+
+
+class Totals(NamedTuple):
+    messages: int
+    words: int
+    channels: int
+    imports: dict[str, int]
+
+
+def totals(ledger: Ledger) -> Totals:
+    known, counts = places.every(ledger), chains.counts(ledger)
+    imports: Counter[str] = Counter()
+    for id_, count in counts.items():
+        imports[known[id_].file] += count
+    channels = {known[id_].channel for id_ in counts} - {0}
+    del imports[""]
+    return Totals(sum(counts.values()), words.total(ledger), len(channels), dict(imports))
+
+
+def revisions(db: sqlite3.Connection) -> dict[int, int]:
+    return dict(db.execute("SELECT id, revision FROM guilds").fetchall())
+
+
+def revision(db: sqlite3.Connection, guild_id: int) -> int:
+    rows = db.execute("SELECT revision FROM guilds WHERE id = ?", [guild_id]).fetchall()
+    return int(rows[0][0]) if rows else 0
+
+
+def roll_call(
+    db: sqlite3.Connection,
+    application: int,
+    present: Collection[int],
+    is_ours: Callable[[int], bool],
+    now: float,
+) -> dict[int, int]:
+    """Record which guilds an application is in. Gives those of ours that it has left, and when."""
+    sql = "SELECT id, left_at FROM guilds WHERE application = ?"
+    left_at = dict(db.execute(sql, [application]).fetchall())
+    db.executemany(
+        "INSERT INTO guilds (id, application) VALUES (?, ?)"
+        " ON CONFLICT (id) DO UPDATE SET application = excluded.application, left_at = 0",
+        [(id_, application) for id_ in present if left_at.get(id_) != 0],
+    )
+    gone = {
+        id_: at or int(now) for id_, at in left_at.items() if id_ not in present and is_ours(id_)
+    }
+    db.executemany("UPDATE guilds SET left_at = ?2 WHERE id = ?1", gone.items())
+    return gone
+
+
+def reset(ledger: Ledger) -> None:
+    """Erase all that was learned, and stop. What members chose and withdrew is kept."""
+    _empty(ledger, "chains", "words", "places", "cursors", "posts")
+    ledger.settings.channels.clear()
+    ledger.save_settings()
+    ledger.wiped = True
+
+
+def purge(ledger: Ledger) -> None:
+    """Erase every trace of the guild."""
+    reset(ledger)
+    _empty(ledger, "members", "withdrawals")
+    ledger.run("DELETE FROM guilds WHERE slot = ?1")
+    ledger.settings = Settings()
+
+
+def _empty(ledger: Ledger, *tables: str) -> None:
+    for table in tables:
+        ledger.run(f"DELETE FROM {table} WHERE guild = ?1")

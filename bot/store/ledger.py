@@ -1,0 +1,91 @@
+"""One guild's rows during one transaction."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+import msgspec
+
+from bot.chain.chains import Chains, Numbers
+from bot.store.settings import Settings
+
+AMONG = "IN (SELECT value FROM json_each(?))"
+"""Tests membership of a list of integers of any length, passed through `listed`."""
+
+_ROWS_PER_INSERT = 250
+
+
+class Added(NamedTuple):
+    """Messages that were stored, and the spellings of the new words, from `first_word` up."""
+
+    chains: Chains
+    first_word: int
+    spellings: list[str]
+
+
+class Removed(NamedTuple):
+    ids: Numbers
+
+
+Change = Added | Removed
+
+
+class Ledger:
+    def __init__(self, db: sqlite3.Connection, guild_id: int, *, create: bool = False) -> None:
+        self.db = db
+        self.changes: list[Change] = []
+        """What happened to the guild's chain, in order, for a loaded index to repeat."""
+        self.reshaped = False
+        """Whether the guild's settings or places changed."""
+        self.wiped = False
+        """Whether all its messages were erased, which `changes` does not list."""
+        query = "SELECT slot, revision, next_word, settings FROM guilds WHERE id = ?"
+        found = db.execute(query, [guild_id]).fetchall()
+        if create and not found:
+            db.execute("INSERT INTO guilds (id) VALUES (?)", [guild_id])
+            found = db.execute(query, [guild_id]).fetchall()
+        self.slot: int
+        self.revision: int
+        self.next_word: int
+        self.slot, self.revision, self.next_word, settings = found[0] if found else (0, 0, 1, "{}")
+        self.settings = msgspec.json.decode(settings, type=Settings)
+
+    def run(self, sql: str, *parameters: object) -> list[Any]:
+        """Run a statement whose first parameter, `?1`, is the guild."""
+        return self.db.execute(sql, (self.slot, *parameters)).fetchall()
+
+    def insert(self, table: str, *columns: Iterable[object]) -> None:
+        """Insert rows given as columns. Many to a statement is twice as quick as `executemany`."""
+        values = chain.from_iterable(zip(*columns, strict=False))
+        row = f"({','.join('?' * len(columns))})"
+        while some := list(islice(values, _ROWS_PER_INSERT * len(columns))):
+            rows = len(some) // len(columns)
+            if rows == _ROWS_PER_INSERT:
+                self.db.execute(f"INSERT INTO {table} VALUES {','.join([row] * rows)}", some)
+            else:  # a statement for every length would crowd the others out of the cache
+                each = zip(*[iter(some)] * len(columns), strict=True)
+                self.db.executemany(f"INSERT INTO {table} VALUES {row}", each)
+
+    def append_texts(self, texts: Sequence[bytes | bytearray]) -> range:
+        """Store what someone wrote, and give the ids to refer to it by."""
+        ((last,),) = self.db.execute("SELECT coalesce(max(id), 0) FROM texts")
+        ids = range(last + 1, last + 1 + len(texts))
+        self.insert("texts", ids, texts)
+        return ids
+
+    def save_settings(self) -> None:
+        document = msgspec.json.encode(self.settings).decode()
+        self.run("UPDATE guilds SET settings = ?2 WHERE slot = ?1", document)
+        self.reshaped = True
+
+    def finish(self) -> None:
+        """Mark the guild as changed, if it is."""
+        if self.changes or self.reshaped:
+            self.revision += 1
+            sql = "UPDATE guilds SET revision = ?2, next_word = ?3 WHERE slot = ?1"
+            self.run(sql, self.revision, self.next_word)
+
+
+def listed(numbers: Iterable[int]) -> str:
+    return msgspec.json.encode(list(numbers)).decode()

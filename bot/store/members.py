@@ -1,0 +1,97 @@
+"""What each member has agreed to."""
+
+from collections.abc import Callable, Iterable
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import astuple, replace
+
+from bot.store import chains
+from bot.store.ledger import AMONG, Ledger, listed
+from bot.store.settings import Consent
+
+_COLUMNS = "id, choice, ignored, imitation, since, changed"
+
+
+class Member(Struct):
+    id: int
+    choice: Literal["", "in", "out"] = ""
+    ignored: bool = False
+    """By an admin."""
+    imitation: bool = False
+    since: int = 0
+    """Only messages with a greater id are learned."""
+    changed: int = 0
+    """The Discord id of the last command that changed this, which dates it."""
+
+    def is_learned(self, consent: Consent) -> bool:
+        agrees = self.choice == "in" if consent == "opt-in" else self.choice != "out"
+        return agrees and not self.ignored
+
+
+def get(ledger: Ledger, member_id: int) -> Member:
+    return _select(ledger, "id = ?", member_id).get(member_id, Member(member_id))
+
+
+def every(ledger: Ledger) -> dict[int, Member]:
+    return _select(ledger, "true")
+
+
+def change(ledger: Ledger, /, member_id: int, now: int, **changes: object) -> int:
+    """Record a choice made at Discord id `now`, and say how many messages that erased."""
+    before = get(ledger, member_id)
+    after = replace(before, changed=now, **changes)
+    if after.is_learned(ledger.settings.consent) and not before.is_learned(ledger.settings.consent):
+        after.since = now
+    return save(ledger, after)
+
+
+def save(ledger: Ledger, member: Member) -> int:
+    """Store a member's record, and erase what it does not allow."""
+    sql = f"REPLACE INTO members (guild, {_COLUMNS}) VALUES (?1, ?, ?, ?, ?, ?, ?)"
+    ledger.run(sql, *astuple(member))
+    if not member.since and member.is_learned(ledger.settings.consent):
+        return 0
+    allows = gate(ledger, [member.id])
+    ids = chains.ids_by(ledger, member.id)
+    return chains.erase(ledger, [id_ for id_ in ids if not allows(member.id, id_)])
+
+
+def gate(ledger: Ledger, authors: Iterable[int]) -> Callable[[int, int], bool]:
+    """A test of whether a message id by one of these authors may be learned.
+
+    Text with no author cannot follow anyone's choice, so it passes.
+    """
+    consent = ledger.settings.consent
+    members = _select(ledger, f"id {AMONG}", listed(set(authors)))
+
+    def allows(author: int, message_id: int) -> bool:
+        if member := members.get(author):
+            return member.is_learned(consent) and (not member.since or message_id > member.since)
+        return consent == "opt-out" or not author
+
+    return allows
+
+
+def not_opted_in(ledger: Ledger) -> list[int]:
+    """The messages that a switch to opt-in erases."""
+    rows = ledger.run(
+        "SELECT id FROM chains WHERE guild = ?1 AND author != 0"
+        " AND author NOT IN (SELECT id FROM members WHERE guild = ?1 AND choice = 'in')"
+    )
+    return [id_ for (id_,) in rows]
+
+
+def set_consent(ledger: Ledger, consent: Consent) -> None:
+    ledger.settings.consent = consent
+    ledger.save_settings()
+    if consent == "opt-in":
+        chains.erase(ledger, not_opted_in(ledger))
+
+
+def _select(ledger: Ledger, condition: str, *parameters: object) -> dict[int, Member]:
+    rows = ledger.run(f"SELECT {_COLUMNS} FROM members WHERE guild=?1 AND {condition}", *parameters)
+    return {
+        id_: Member(id_, choice, bool(ignored), bool(imitation), since, changed)
+        for id_, choice, ignored, imitation, since, changed in rows
+    }

@@ -1,0 +1,39 @@
+"""What the buttons on a generated message need after a restart: ids, and no text."""
+
+import sqlite3
+from collections.abc import Mapping
+
+import msgspec
+
+from bot.chain.walk import Position
+from bot.store.ledger import Ledger
+from bot.store.withdrawals import id_at
+
+KEPT_DAYS = 90
+
+
+class Post(msgspec.Struct):
+    seed: list[int]
+    """Word ids."""
+    sources: list[int]
+    """Message ids."""
+    words: int
+    order: int | None
+    position: Position | None
+    authors: tuple[int, ...]
+    channel: int
+
+
+def save(ledger: Ledger, posts: Mapping[int, Post]) -> None:
+    """Each post goes by the Discord id of the interaction that asked for it."""
+    rows = [(ledger.slot, id_, msgspec.json.encode(post).decode()) for id_, post in posts.items()]
+    ledger.db.executemany("REPLACE INTO posts VALUES (?, ?, ?)", rows)
+
+
+def get(ledger: Ledger, post_id: int) -> Post | None:
+    rows = ledger.run("SELECT details FROM posts WHERE guild = ?1 AND id = ?", post_id)
+    return msgspec.json.decode(rows[0][0], type=Post) if rows else None
+
+
+def expire(db: sqlite3.Connection, now: float) -> None:
+    db.execute("DELETE FROM posts WHERE id < ?", [id_at((now - KEPT_DAYS * 86_400) * 1000)])

@@ -1,0 +1,65 @@
+"""Work on the file as a whole: checking, compacting, backing up and encrypting."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bot.errors import HostError, UserError
+from bot.store.connection import connect, driver, explained, pragma, prepare
+
+_BLANK = "bytes = zeroblob(length(bytes))"
+_WORTH_COMPACTING = 8 << 20
+
+
+def is_sound(db: sqlite3.Connection) -> bool:
+    return bool(pragma(db, "integrity_check(1)") == "ok")
+
+
+def compact(db: sqlite3.Connection) -> None:
+    """Give back the space of erased text, once that is a third of all text."""
+    ((blank, total),) = db.execute(
+        f"SELECT total(length(bytes)) FILTER (WHERE {_BLANK}), total(length(bytes)) FROM texts"
+    )
+    if blank > max(total / 3, _WORTH_COMPACTING):
+        db.execute(f"DELETE FROM texts WHERE {_BLANK}")
+        db.execute("VACUUM")
+
+
+def backup(path: Path, key: str, target: Path) -> None:
+    """Write a consistent copy, encrypted with the same key. Writers are not held up."""
+    if target.resolve() in {Path(f"{path.resolve()}{end}") for end in ("", "-wal", "-shm")}:
+        raise UserError(f"{target} is the database itself: name another file.")
+    with explained(path, key), closing(connect(path, key)) as db, _replacing(target) as copy:
+        db.execute("VACUUM INTO ?", [str(copy)])
+
+
+def encrypt(path: Path, key: str) -> None:
+    """Replace a plain database with an encrypted copy."""
+    with path.open("rb") as file:
+        if file.read(6) != b"SQLite":
+            raise HostError(f"{path} is already encrypted, or is not a database.")
+    with (
+        explained(path, key),
+        _replacing(path) as copy,
+        closing(driver(key).connect(path, isolation_level=None)) as db,
+    ):
+        prepare(db, path)
+        db.execute("PRAGMA journal_mode = DELETE")  # refused while a bot has the file open
+        db.execute("ATTACH ? AS encrypted KEY ?", [str(copy), key])
+        db.execute("SELECT sqlcipher_export('encrypted')").fetchall()
+        for field in ("application_id", "user_version"):
+            db.execute(f"PRAGMA encrypted.{field} = {pragma(db, field)}")
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[Path]:
+    with TemporaryDirectory(dir=target.parent) as folder:
+        copy = Path(folder, target.name)
+        copy.touch(mode=0o600)
+        yield copy
+        with copy.open("r+b") as file:
+            os.fsync(file.fileno())
+        copy.replace(target)

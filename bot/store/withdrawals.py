@@ -1,0 +1,78 @@
+"""Edits and deletions, remembered by id so that no late event, page or file undoes them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from bot.store import chains
+from bot.store.ledger import Ledger, listed
+
+FOREVER = 2**63 - 1
+
+_DISCORD_EPOCH = 1_420_070_400_000
+_BELOW_TIME = (1 << 22) - 1
+"""The bits of a Discord id that are not its time in milliseconds."""
+
+
+def stand_in(sent: int, fingerprint: int) -> int:
+    """The id for a message that a file dates exactly but does not number.
+
+    It is minus a Discord id of the same millisecond, so that the real message can be matched.
+    """
+    return -(id_at(sent) | fingerprint & _BELOW_TIME)
+
+
+def id_at(unix_ms: float) -> int:
+    """The lowest Discord id of a moment."""
+    return max(int(unix_ms) - _DISCORD_EPOCH, 1) << 22
+
+
+def erase_stand_ins(ledger: Ledger, ids: Iterable[int]) -> int:
+    """Erase the rows that stood in for these real messages."""
+    if not ledger.run("SELECT 1 FROM chains WHERE guild = ?1 AND id < 0 LIMIT 1"):
+        return 0
+    rows = ledger.run(
+        "SELECT c.id FROM json_each(?2) CROSS JOIN chains c ON guild = ?1"
+        " AND c.id BETWEEN -(value | ?3) AND -(value & ~?3) WHERE value > ?3",
+        listed(ids),
+        _BELOW_TIME,
+    )
+    return chains.erase(ledger, [id_ for (id_,) in rows])
+
+
+def superseded(ledger: Ledger, stand_ins: Sequence[int]) -> set[int]:
+    """The stand-ins whose real message is stored, or was withdrawn."""
+    real = "WHERE guild = ?1 AND id BETWEEN -value & ~?3 AND -value | ?3"
+    rows = ledger.run(
+        f"SELECT value FROM json_each(?2) WHERE EXISTS (SELECT 1 FROM chains {real})"
+        f" OR EXISTS (SELECT 1 FROM withdrawals {real})",
+        listed(stand_ins),
+        _BELOW_TIME,
+    )
+    return {id_ for (id_,) in rows}
+
+
+def withdraw(ledger: Ledger, until: Mapping[int, int]) -> int:
+    """Void each message's versions from before a time, and say how many that erased."""
+    if not until:
+        return 0
+    known = look_up(ledger, list(until))
+    news = [id_ for id_, time in until.items() if time > known.get(id_, 0)]
+    rows = [(ledger.slot, id_, until[id_]) for id_ in news]
+    ledger.db.executemany("REPLACE INTO withdrawals VALUES (?, ?, ?)", rows)
+    return chains.erase(ledger, news) + erase_stand_ins(ledger, news)
+
+
+def forget(ledger: Ledger, ids: Iterable[int]) -> int:
+    return withdraw(ledger, dict.fromkeys(ids, FOREVER))
+
+
+def look_up(ledger: Ledger, ids: Sequence[int]) -> dict[int, int]:
+    if not ledger.run("SELECT 1 FROM withdrawals WHERE guild = ?1 LIMIT 1"):
+        return {}
+    sql = (
+        "SELECT w.id, until FROM json_each(?2) CROSS JOIN withdrawals w ON guild=?1 AND w.id=value"
+    )
+    return dict(ledger.run(sql, listed(ids)))
+
+
+def every(ledger: Ledger) -> dict[int, int]:
+    return dict(ledger.run("SELECT id, until FROM withdrawals WHERE guild = ?1"))

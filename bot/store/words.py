@@ -1,0 +1,101 @@
+"""A guild's words. Each counts its uses, and is erased with the last message that holds it.
+
+Ids are looked up inside each transaction and never cached, as another process may erase them.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count, repeat
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from bot.chain.chains import BOUNDARY, Numbers, Words
+from bot.store.ledger import AMONG, Ledger, listed
+
+
+def acquire(ledger: Ledger, messages: Sequence[list[str]]) -> tuple[Words, list[str]]:
+    """The messages as word ids between boundaries, and the spellings that are new."""
+    numbers: defaultdict[str, int] = defaultdict(count(1).__next__, {"": BOUNDARY})
+    flat = [""]
+    for message in messages:
+        flat += message
+        flat.append("")
+    local = np.fromiter(map(numbers.__getitem__, flat), np.intp, len(flat))
+    spellings = list(numbers)[1:]
+    uses = np.bincount(local)[1:]
+    encoded = list(map(str.encode, spellings))
+    hashes = np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(encoded)).view(np.int64)
+
+    ids = _look_up(ledger, hashes)
+    old, new = np.flatnonzero(ids), np.flatnonzero(ids == 0)
+    _count(ledger, ids[old], uses[old])
+    ids[new] = np.arange(len(new)) + ledger.next_word
+    ledger.next_word += len(new)
+    texts = ledger.append_texts([encoded[number] for number in new.tolist()])
+    columns = ids[new].tolist(), hashes[new].tolist(), texts, uses[new].tolist()
+    ledger.insert("words", repeat(ledger.slot), *columns)
+    words = np.append(BOUNDARY, ids).astype(np.uint32)[local]
+    return words, [spellings[number] for number in new.tolist()]
+
+
+def release(ledger: Ledger, words: Words) -> None:
+    ids, uses = np.unique(words, return_counts=True)
+    _count(ledger, ids, -uses)
+    ledger.run(
+        f"DELETE FROM words WHERE guild = ?1 AND id {AMONG} AND uses = 0", listed(ids.tolist())
+    )
+
+
+def spellings(ledger: Ledger, first: int, limit: int) -> list[str]:
+    """Up to `limit` words from id `first` on. An erased word is empty."""
+    page = [""] * min(limit, ledger.next_word - first)
+    for id_, spelling in ledger.run(
+        "SELECT w.id - ?2, CAST(bytes AS TEXT) FROM words w JOIN texts t ON t.id = w.text"
+        " WHERE guild = ?1 AND w.id >= ?2 AND w.id < ?3",
+        first,
+        first + limit,
+    ):
+        page[id_] = spelling
+    return page
+
+
+def spell(ledger: Ledger, messages: Sequence[bytes]) -> list[list[str]]:
+    """Stored messages as words."""
+    chains = [np.frombuffer(message, "<u4").tolist() for message in messages]
+    spelling = dict(
+        ledger.run(
+            "SELECT w.id, CAST(bytes AS TEXT) FROM words w JOIN texts t ON t.id = w.text"
+            f" WHERE guild = ?1 AND w.id {AMONG}",
+            listed(set().union(*chains)),
+        )
+    )
+    return [[spelling[word] for word in chain] for chain in chains]
+
+
+def total(ledger: Ledger) -> int:
+    return int(ledger.run("SELECT total(uses) FROM words WHERE guild = ?1")[0][0])
+
+
+def _look_up(ledger: Ledger, hashes: Numbers) -> Numbers:
+    """The id for each hash, or zero."""
+    order = hashes.argsort()
+    found = ledger.run(
+        "SELECT j.key, w.id FROM json_each(?2) j"
+        " CROSS JOIN words w ON w.guild = ?1 AND w.hash = j.value",
+        listed(hashes[order].tolist()),
+    )
+    ids = np.zeros(len(hashes), np.int64)
+    ids[order[[row[0] for row in found]]] = [row[1] for row in found]
+    return ids
+
+
+def _count(ledger: Ledger, ids: Numbers | Words, uses: Numbers) -> None:
+    """Most words share one of a few counts, so one statement serves many."""
+    groups = defaultdict(list)
+    for id_, amount in zip(ids.tolist(), uses.tolist(), strict=True):
+        groups[amount].append(id_)
+    ledger.db.executemany(
+        f"UPDATE words SET uses = uses + ? WHERE guild = ? AND id {AMONG}",
+        [(amount, ledger.slot, listed(group)) for amount, group in groups.items()],
+    )
