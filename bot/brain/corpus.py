@@ -1,0 +1,125 @@
+"""All that is in memory for one guild, and what a question about it may see."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from random import Random
+
+import numpy as np
+
+from bot.brain.spelling import LetterIndexes
+from bot.brain.vocabulary import Vocabulary
+from bot.chain.chains import Chains, Numbers
+from bot.chain.index import Index
+from bot.chain.originality import unmarked
+from bot.chain.part import Scope
+from bot.errors import UserError
+from bot.store.ledger import Added, Change
+from bot.text import Blocklist
+
+MAX_ORDER = 4
+
+_OVERHEAD = 20_000
+"""Bytes of Python objects around the arrays, which count where there are thousands of guilds."""
+
+
+class NothingLearnedError(UserError):
+    def __init__(self) -> None:
+        super().__init__("There are no messages to draw on.")
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The sorted scores of a sample of messages, and how many there were to sample from."""
+
+    ids: Numbers
+    scores: list[float]
+    population: int
+
+
+@dataclass(frozen=True)
+class Corpus:
+    vocabulary: Vocabulary
+    index: Index = field(default_factory=lambda: Index(MAX_ORDER))
+    unmarked: Index = field(default_factory=lambda: Index(MAX_ORDER))
+    """For the originality check alone."""
+    letters: LetterIndexes = field(default_factory=LetterIndexes)
+    baselines: dict[Scope, Baseline] = field(default_factory=dict)
+    whole: bool = True
+    """False if only the newest messages fitted in memory."""
+
+    @property
+    def nbytes(self) -> int:
+        held = (self.vocabulary, self.index, self.unmarked, self.letters)
+        return _OVERHEAD + sum(each.nbytes for each in held)
+
+    @property
+    def untidy(self) -> bool:
+        return self.index.untidy or self.unmarked.untidy
+
+    def merged(self) -> Corpus:
+        return replace(self, index=self.index.merged(), unmarked=self.unmarked.merged())
+
+    def after(self, changes: Sequence[Change]) -> Corpus:
+        """Repeat what the store did. Repeating a change that is already here does no harm."""
+        corpus = self
+        for _, run in groupby(changes, type):
+            added, ids = [], []
+            for change in run:
+                if isinstance(change, Added):
+                    added.append(change)
+                ids.append(change.chains.ids if isinstance(change, Added) else change.ids)
+            corpus = corpus._without(np.concatenate(ids))
+            if added:
+                spellings = [spelling for change in added for spelling in change.spellings]
+                self.vocabulary.extend(added[0].first_word, spellings)
+                corpus = corpus.plus(Chains.join([change.chains for change in added]))
+        return corpus
+
+    def plus(self, chains: Chains) -> Corpus:
+        vocabulary = self.vocabulary
+        return replace(
+            self,
+            index=self.index.plus(chains, vocabulary.key_of),
+            unmarked=self.unmarked.plus(unmarked(chains, vocabulary.is_mark), vocabulary.key_of),
+            letters=self.letters.plus(chains, vocabulary),
+        )
+
+    def _without(self, ids: Numbers) -> Corpus:
+        baselines = self.baselines.items()
+        return replace(
+            self,
+            index=self.index.without(ids),
+            unmarked=self.unmarked.without(ids),
+            letters=self.letters.without(ids),
+            baselines={
+                scope: kept for scope, kept in baselines if not np.isin(kept.ids, ids).any()
+            },
+        )
+
+
+@dataclass(frozen=True)
+class View:
+    """A corpus as one question sees it: only `index` may show in the answer."""
+
+    corpus: Corpus
+    scope: Scope
+    index: Index
+    blocklist: Blocklist
+    recent: deque[int]
+    """Hashes of what the bot has lately said in this guild."""
+    rng: Random
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.corpus.vocabulary
+
+    @property
+    def letters(self) -> Index:
+        index = self.corpus.letters.get(self.scope, self.index, self.vocabulary)
+        if not index.messages:
+            raise UserError("There are no letters to draw on yet.")
+        return index

@@ -1,0 +1,170 @@
+"""Learning a file, in transactions short enough for a running bot to take turns with."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, Protocol
+
+import msgspec
+from xxhash import xxh3_64_intdigest
+
+from bot.brain.guild import Guild
+from bot.errors import UnavailableError, UserError
+from bot.message import Message
+from bot.store import cursors, learning, places, transfer, withdrawals
+from bot.store.learning import KNOWN, LEARNED
+from bot.store.ledger import Ledger
+from bot.store.places import Place
+from bot.store.transfer import Manifest
+
+MAX_NAME = 100
+"""An import goes by the end of its file's name: as much as fits a choice in Discord."""
+
+_UNDATED = 1 << 62
+"""Set in made-up ids that have no time in them, to keep those clear of real ids until 2049."""
+
+
+class File(Protocol):
+    """What `bot.formats.open_file` gives."""
+
+    name: str
+    format: str
+    from_discord: bool
+    header: dict[str, Any] | None
+    skipped: Counter[str]
+
+    def progress(self) -> float: ...
+
+    def batches(self, size: int) -> Iterator[list[Message]]: ...
+
+
+@dataclass
+class Summary:
+    outcomes: Counter[str] = field(default_factory=Counter)
+    authorless: bool = False
+    channels: set[int] = field(default_factory=set)
+    """The channels whose audience the text follows; zero if the file did not say which."""
+
+    def __str__(self) -> str:
+        skipped = {why: n for why, n in self.outcomes.items() if why not in (LEARNED, KNOWN)}
+        reasons = "; ".join(f"{count:,} {why}" for why, count in skipped.items())
+        return (
+            f"{self.outcomes[LEARNED]:,} learned, {self.outcomes[KNOWN]:,} already known,"
+            f" {sum(skipped.values()):,} skipped{f' ({reasons})' if reasons else ''}"
+        )
+
+
+@dataclass
+class Import:
+    guild: Guild
+    file: File
+    channel: int = 0
+    """Treat all of it as this channel's text."""
+    shared: bool = False
+    trusted: bool = False
+    """Whether one of our own exports may also set settings and consent: only for the host."""
+    batch_characters: int = 3_000_000
+
+    def __post_init__(self) -> None:
+        self.summary = Summary()
+        self._name = self.file.name[-MAX_NAME:]
+        self._repeats: Counter[int] = Counter()
+        try:
+            header = self.file.header
+            self._manifest = msgspec.convert(header, Manifest, str_keys=True) if header else None
+        except msgspec.ValidationError as error:
+            raise UserError(f"{self.file.name}, line 1: not a valid export ({error}).") from None
+
+    async def run(self, on_progress: Callable[[float], object] = lambda _: None) -> Summary:
+        restoring = self._manifest if self.trusted else None
+        if restoring:
+            await self.guild.write(transfer.restore_choices, restoring)
+        runs = self.file.batches(1_000)
+        try:
+            while batch := await asyncio.to_thread(self._next_batch, runs):
+                self.summary.outcomes += await self.guild.write(self._store, batch)
+                on_progress(self.file.progress())
+        except UserError as error:
+            if isinstance(error, UnavailableError) or not self.summary.outcomes[LEARNED]:
+                raise
+            raise UserError(
+                f"{error} The {self.summary.outcomes[LEARNED]:,} messages learned before that are"
+                " kept; importing the mended file adds the rest."
+            ) from None
+        if restoring:
+            await self.guild.write(transfer.restore_progress, restoring)
+        self.summary.outcomes += self.file.skipped
+        return self.summary
+
+    def _next_batch(self, runs: Iterator[list[Message]]) -> list[Message]:
+        batch: list[Message] = []
+        room = self.batch_characters
+        while room > 0 and (run := next(runs, None)):
+            batch += run
+            room -= sum([len(message.text) for message in run]) + 10 * len(run)
+        for message in batch:
+            if not message.id:
+                message.id = self._made_up_id(message)
+            elif self._manifest:
+                message.edited = self._manifest.withdrawals.get(message.id, 0)
+        return batch
+
+    def _made_up_id(self, message: Message) -> int:
+        """The same for the nth copy of a message each time that it is imported."""
+        content = f"{message.author_id} {message.sent} {' '.join(message.text.split())}"
+        digest = xxh3_64_intdigest(content.encode(errors="replace"))
+        self._repeats[digest] += 1
+        digest += self._repeats[digest]
+        if message.sent:
+            return withdrawals.stand_in(message.sent, digest)
+        return -(_UNDATED | digest % (_UNDATED - 1))
+
+    def _store(self, ledger: Ledger, batch: list[Message]) -> Counter[str]:
+        wanted = self._unfetched(ledger, batch) if self.file.format == "exporter-csv" else batch
+        self.summary.authorless |= not all(message.author_id for message in batch)
+        number = cache(lambda *origin: places.number(ledger, self._place(*origin)))
+        outcomes = learning.learn(
+            ledger,
+            wanted,
+            lambda message: number(message.channel_id, message.thread_id, message.place),
+            prefixes=() if self._manifest else ledger.settings.ignore_prefixes,
+            overrule=bool(self.channel or self.shared),
+        )
+        return outcomes + Counter({KNOWN: len(batch) - len(wanted)})
+
+    def _unfetched(self, ledger: Ledger, batch: list[Message]) -> list[Message]:
+        """Rows with no ids are only of use where Discord's own copy has not been seen."""
+        cursor = cursors.every(ledger).get(self.channel or batch[0].channel_id)
+        if cursor and cursor.whole:
+            return []
+        superseded = withdrawals.superseded(ledger, [row.id for row in batch if row.sent])
+        return [row for row in batch if row.id not in superseded]
+
+    def _place(self, channel: int, thread: int, exported: int) -> Place:
+        mirror = self.file.from_discord
+        place = Place(channel, thread, self._name, not channel and not mirror, mirror)
+        if self._manifest:
+            if not 0 < exported <= len(self._manifest.places):
+                raise UserError(f"{self.file.name}: a message names a place that line 1 lacks.")
+            place = self._manifest.places[exported - 1]
+            if self.channel or self.shared or not self.trusted:
+                place = place._replace(file=place.file or self._name)
+        if self.channel and self.channel not in (place.channel, place.thread):
+            # Discord's history would contradict ids from another channel; a CSV file has none.
+            mirror = self.file.format == "exporter-csv"
+            place = Place(self.channel, 0, place.file, False, mirror)
+        if self.shared:
+            place = place._replace(shared=True)
+        if not place.shared and place.file:
+            self.summary.channels.add(place.channel)
+        return place
+
+
+def remove(ledger: Ledger, name: str) -> int:
+    """Erase an import as a whole, and say how many messages that was."""
+    name = name[-MAX_NAME:]
+    if not name or all(place.file != name for place in places.every(ledger).values()):
+        raise UserError("No import has that name.")
+    return len(places.erase(ledger, lambda place: place.file == name))

@@ -1,0 +1,42 @@
+"""Live events that wait, for a fraction of a second, to be committed together."""
+
+from dataclasses import dataclass, field
+
+from bot.message import Message
+from bot.store import channels, cursors, learning, posts, withdrawals
+from bot.store.ledger import Ledger
+from bot.store.posts import Post
+
+
+@dataclass
+class Inbox:
+    """The order of its contents does not matter: a deletion or a later edit always wins."""
+
+    messages: list[Message] = field(default_factory=list)
+    deleted: list[int] = field(default_factory=list)
+    deleted_rooms: list[int] = field(default_factory=list)
+    synced: dict[int, int] = field(default_factory=dict)
+    """The newest message in each room that has no gap behind it."""
+    posts: dict[int, Post] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.messages) + len(self.deleted) + len(self.deleted_rooms) + len(self.posts)
+
+    @property
+    def erases(self) -> bool:
+        return bool(self.deleted or self.deleted_rooms or any(m.edited for m in self.messages))
+
+    def put_back(self, earlier: "Inbox") -> None:
+        self.messages[:0] = earlier.messages
+        self.deleted[:0] = earlier.deleted
+        self.deleted_rooms[:0] = earlier.deleted_rooms
+        self.synced = earlier.synced | self.synced
+        self.posts |= earlier.posts
+
+    def store(self, ledger: Ledger) -> None:
+        withdrawals.forget(ledger, self.deleted)
+        learning.observe(ledger, self.messages)
+        for room in self.deleted_rooms:
+            channels.deleted(ledger, room)
+        cursors.advance(ledger, self.synced)
+        posts.save(ledger, self.posts)

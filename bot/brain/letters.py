@@ -1,0 +1,69 @@
+"""Text from the letter chain, and the chain as a matrix."""
+
+from bot.brain.corpus import View
+from bot.brain.spelling import GAP
+from bot.chain import matrix
+from bot.chain.chains import BOUNDARY
+from bot.chain.matrix import Matrix
+from bot.chain.walk import Walker
+from bot.errors import UserError
+from bot.text import fold, letters, split
+
+_TRIES = 30
+_LETTERS_DRAWN = 30
+
+
+def letters_of(text: str) -> str:
+    """A text as the letter chain sees it: folded letters, with one gap between words."""
+    return " ".join(filter(None, (letters(fold(word)) for word in split(text))))
+
+
+def known_ending(view: View, start: str) -> str:
+    """The longest end of `start` that has been written here, so that nobody dictates text."""
+    start = letters_of(start)
+    endings = (start[cut:].lstrip() for cut in range(len(start)))
+    return next((end for end in endings if view.letters.holds(list(map(ord, end)))), "")
+
+
+def babble(view: View, start: str = "", length: int = 200, order: int = 3) -> str:
+    """Exactly `length` letters and gaps, beginning with the letters of `start`."""
+    walker = Walker([view.letters], view.rng)
+    head = letters_of(start)
+    if start.strip() and not head:
+        raise UserError("The start must hold at least one letter.")
+    for _ in range(_TRIES):
+        text = _walk(walker, head, length, order)
+        if not view.blocklist.blocks(text):
+            return text
+    raise UserError("I found nothing that I may say to that. Try another start.")
+
+
+def _walk(walker: Walker, head: str, length: int, order: int) -> str:
+    written = list(map(ord, head))
+    opening = (BOUNDARY, GAP)
+    context = ((GAP, *written) if head else opening)[-order:]
+    while len(written) < length:
+        found = walker.pick(context)
+        if not found:  # only the given start can be unknown
+            context = context[1:] or (GAP,)
+            continue
+        part, position = found
+        letter = part.suffixes.word_at[position + len(context)]
+        if letter == BOUNDARY:
+            context = opening[-order:]
+        else:
+            written.append(letter)
+            context = (*context, letter)[-order:]
+    return "".join(map(chr, written[:length]))
+
+
+def transitions(view: View, alphabet: str = "") -> tuple[str, Matrix]:
+    """The first-order chain among some letters, or the commonest. A dot stands for the gap."""
+    if not alphabet:
+        census = view.letters.followers(())
+        common = census.counts * 5_000 >= census.counts.sum()
+        ranked = census.keys[common][census.counts[common].argsort()[::-1]].tolist()
+        shown = [chr(key) for key in ranked if key > GAP and not view.blocklist.blocks(chr(key))]
+        alphabet = "".join(sorted(shown[:_LETTERS_DRAWN])) + "."
+    keys = [ord(letter) for letter in alphabet.replace(".", " ")]
+    return alphabet, matrix.transitions(view.letters, keys)

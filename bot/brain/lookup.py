@@ -1,0 +1,137 @@
+"""Facts about the words in scope: completions, near words, totals and a word's neighbours."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from bot.brain.corpus import View
+from bot.chain.chains import BOUNDARY
+from bot.chain.part import Tally
+from bot.errors import UserError
+from bot.text import fold, join, split
+
+START, END = "(start)", "(end)"
+"""A message's edges, among words. No key has brackets around it."""
+
+DRAWN = 7
+
+_BEFORE = 5
+_CANDIDATES = 8_000
+
+Edges = list[tuple[str, float]]
+
+
+class UnknownWordError(UserError):
+    def __init__(self, near: Sequence[str]) -> None:
+        self.near = near
+        hint = f" Did you mean {' or '.join(f'“{word}”' for word in near)}?" if near else ""
+        super().__init__(f"That word is unknown here.{hint}")
+
+
+class Totals(NamedTuple):
+    messages: int
+    words: int
+    distinct: int
+    top: list[tuple[str, int]]
+
+
+class Neighbours(NamedTuple):
+    word: str
+    before: Edges
+    """The commonest words before it, each with the chance that this word comes next."""
+    after: Edges
+    """The words after it, likeliest first."""
+
+    def top(self) -> "Neighbours":
+        """As many edges as a picture has room for."""
+        return Neighbours(self.word, self.before[:_BEFORE], self.after[:DRAWN])
+
+
+def complete(view: View, typed: str, limit: int = 25) -> list[str]:
+    """Ways to finish the last word, commonest first. After other words, those that follow them."""
+    words = split(typed)
+    prefix = fold(words.pop()) if words and not typed[-1].isspace() else ""
+    context = [view.vocabulary.find(word) for word in words]
+    tally = _starting(view, view.index.followers(context), prefix)
+    head = typed[: len(typed) - len(typed.split()[-1])] if words and prefix else typed
+    options = (f"{head if words else ''}{word}" for word, _ in _commonest(view, tally))
+    return list(islice((option for option in options if not view.blocklist.blocks(option)), limit))
+
+
+def near(view: View, words: Sequence[str], limit: int = 3) -> list[str]:
+    """Known words that look like the longest of these."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    wanted = fold(max(words, key=len))
+    census = view.index.followers(())
+    candidates = {
+        word: None
+        for tally in (census, _starting(view, census, wanted[:2]))
+        for word, _ in islice(_commonest(view, tally), _CANDIDATES)
+    }
+    found = process.extract(
+        wanted, list(candidates), scorer=OSA.normalized_similarity, score_cutoff=0.6, limit=25
+    )
+    return [word for word, *_ in found if not view.blocklist.blocks(word)][:limit]
+
+
+def totals(view: View, top: int = 10) -> Totals:
+    census = view.index.followers(())
+    allowed = (pair for pair in _commonest(view, census) if not view.blocklist.blocks(pair[0]))
+    words = int(census.counts.sum()) - view.index.messages
+    return Totals(view.index.messages, words, len(census.keys) - 1, list(islice(allowed, top)))
+
+
+def neighbours(view: View, text: str, after: int | None = None) -> Neighbours:
+    """The main edges into a word, and those out of it: all, or the first `after`."""
+    words = split(text)
+    if len(words) != 1:
+        raise UserError("Give exactly one word.")
+    vocabulary, blocks = view.vocabulary, view.blocklist.blocks
+    key = vocabulary.find(words[0])
+    followers = view.index.followers([key])
+    if not len(followers.keys) or blocks(word := vocabulary.keys[key]):
+        raise UnknownWordError(near(view, words))
+
+    total = int(followers.counts.sum())
+    every_out = ((vocabulary.keys[k] or END, count / total) for k, count in _ranked(followers))
+    out = list(islice((edge for edge in every_out if not blocks(f"{word} {edge[0]}")), after))
+    census = view.index.followers(())
+    every_in = (
+        (vocabulary.keys[other] or START, count / census.get(other))
+        for other, count in _ranked(view.index.predecessors(key))
+        if other != key
+    )
+    paths = [word, *(f"{word} {following}" for following, _ in out[:DRAWN])]
+    into = (edge for edge in every_in if not any(blocks(f"{edge[0]} {path}") for path in paths))
+    return Neighbours(word, list(islice(into, _BEFORE)), out)
+
+
+def spell(view: View, words: Sequence[int]) -> str:
+    """Word ids as text again."""
+    spellings = view.vocabulary.spell(word for word in words if word < len(view.vocabulary))
+    if len(spellings) < len(words) or not all(spellings):
+        raise UnknownWordError([])
+    return join(spellings)
+
+
+def _starting(view: View, tally: Tally, prefix: str) -> Tally:
+    found = view.vocabulary.keys.starting(prefix, tally.keys)
+    return Tally(tally.keys[found], tally.counts[found])
+
+
+def _ranked(tally: Tally) -> Iterator[tuple[int, int]]:
+    """Keys with their counts, commonest first."""
+    packed = np.sort(-tally.counts << 32 | tally.keys)
+    return ((pair & 0xFFFFFFFF, -(pair >> 32)) for pair in packed.data)
+
+
+def _commonest(view: View, tally: Tally) -> Iterator[tuple[str, int]]:
+    """Plain words only: a mention or a mark is no use in a list."""
+    keys, is_mark = view.vocabulary.keys, view.vocabulary.is_mark
+    for key, count in _ranked(tally):
+        if key != BOUNDARY and not is_mark[key] and not (word := keys[key]).startswith("<"):
+            yield word, count

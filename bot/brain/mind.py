@@ -1,0 +1,134 @@
+"""A guild's corpus as a cache of the store: loaded on demand, patched, merged and dropped."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from bot.brain.corpus import Corpus
+from bot.brain.vocabulary import Vocabulary
+from bot.chain.chains import Chains
+from bot.store import chains, words
+from bot.store.database import Database
+from bot.store.ledger import Change, Ledger
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+_WORDS_PER_PAGE = 20_000
+_BYTES_PER_STORED_BYTE = 2.6
+"""What messages take once indexed, with their vocabulary and room to grow, over their arrays."""
+_BACKLOG = 200
+
+
+class Budget:
+    """Keeps the loaded guilds within a number of bytes, dropping the least recently used."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+        self.loaded: dict[Mind, int] = {}
+
+    def charge(self, mind: "Mind", nbytes: int) -> None:
+        self.loaded.pop(mind, None)
+        self.loaded[mind] = nbytes
+        while sum(self.loaded.values()) > self.limit and len(self.loaded) > 1:
+            next(iter(self.loaded)).drop()
+
+
+class Mind:
+    def __init__(self, database: Database, guild_id: int, budget: Budget) -> None:
+        self._database = database
+        self._guild_id = guild_id
+        self._budget = budget
+        self._lock = asyncio.Lock()
+        self._corpus: Corpus | None = None
+        self._loaded_bytes = 0
+        self._pending: list[Change] | None = None
+        """Committed since the corpus was last patched; `None` while no corpus is wanted."""
+        self._since_merge: list[Change] | None = None
+
+    @property
+    def partial(self) -> bool:
+        """Whether the guild is known to be too large for the budget."""
+        return self._corpus is not None and not self._corpus.whole
+
+    def note(self, changes: Sequence[Change]) -> None:
+        for backlog in (self._pending, self._since_merge):
+            if backlog is not None:
+                backlog.extend(changes)
+
+    def drop(self) -> None:
+        self._corpus = self._pending = self._since_merge = None
+        self._budget.loaded.pop(self, None)
+
+    async def use(self, work: Callable[[Corpus], T]) -> T:
+        """Run `work` in a worker thread, on a corpus with every change noted so far."""
+        return await asyncio.shield(self._use(work))
+
+    async def _use(self, work: Callable[[Corpus], T]) -> T:
+        async with self._lock:
+            corpus = self._corpus
+            pending = self._pending = self._pending if corpus and self._pending else []
+            try:
+                corpus = corpus or await self._load()
+                if changes := pending.copy():
+                    pending.clear()
+                    corpus = await asyncio.to_thread(corpus.after, changes)
+            except BaseException:
+                self.drop()
+                raise
+            if self._pending is pending:
+                self._corpus = corpus
+            try:
+                return await asyncio.to_thread(work, corpus)
+            finally:
+                if self._corpus:
+                    self._budget.charge(self, self._corpus.nbytes)
+
+    async def tidy(self) -> None:
+        """Patch a long backlog in, and merge parts while the old ones go on answering."""
+        if self._corpus and len(self._pending or ()) > _BACKLOG:
+            await self.use(lambda _: None)
+        if not self._corpus or self._lock.locked() or not self._corpus.untidy:
+            return
+        if self._corpus.nbytes > max(self._budget.limit, self._loaded_bytes * 1.25):
+            self.drop()  # it has outgrown the budget; the next load takes what fits
+            return
+        since = self._since_merge = list(self._pending or ())
+        merged = await asyncio.to_thread(self._corpus.merged)
+        async with self._lock:
+            if self._since_merge is since:
+                self._corpus, self._pending, self._since_merge = merged, since, None
+
+    async def _load(self) -> Corpus:
+        """Read page by page, as one long transaction would keep erased text in the WAL.
+
+        What is committed meanwhile is pending, and patching it in afterwards makes all exact.
+        """
+        pieces: list[Chains] = []
+        high, needed, whole = chains.LAST_ID, 0, True
+        while page := await self._read(chains.page, high):
+            if pieces and needed + page.nbytes * _BYTES_PER_STORED_BYTE > self._budget.limit:
+                whole = False
+                log.warning("Guild %d exceeds memory_mb: using its newest messages", self._guild_id)
+                break
+            pieces.append(page)
+            needed += int(page.nbytes * _BYTES_PER_STORED_BYTE)
+            high = int(page.ids[0]) - 1
+            self._budget.charge(self, needed)
+
+        vocabulary = Vocabulary()
+        while spellings := await self._read(words.spellings, len(vocabulary), _WORDS_PER_PAGE):
+            await asyncio.to_thread(vocabulary.extend, len(vocabulary), spellings)
+
+        def build() -> Corpus:
+            everything = Chains.join(pieces[::-1])
+            pieces.clear()
+            return Corpus(vocabulary, whole=whole).plus(everything)
+
+        corpus = await asyncio.to_thread(build)
+        self._loaded_bytes = corpus.nbytes
+        return corpus
+
+    async def _read(self, work: Callable[..., T], *arguments: int) -> T:
+        return await self._database.read(lambda db: work(Ledger(db, self._guild_id), *arguments))

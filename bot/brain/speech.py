@@ -1,0 +1,219 @@
+"""Saying something new: from a seed, in someone's voice, or in answer to a prompt."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from bot.brain.corpus import View
+from bot.brain.lookup import UnknownWordError, near
+from bot.chain.index import Index
+from bot.chain.originality import MAX_SHARED, is_original
+from bot.chain.walk import Position, Walk, Walker
+from bot.errors import UserError
+from bot.text import folded, is_word, join, render, split
+
+MAX_WORDS = 300
+MAX_SEED = 500
+MAX_CHARACTERS = 1700
+"""Leaves room in Discord's 2,000 for the small print."""
+
+_AUTOMATIC = {4: 4, 3: 24, 2: 24, 1: 32}
+"""Tries at each order. High orders read best, but a small corpus has few joints that long."""
+_TRIES_AT_ONE_ORDER = 80
+_COST_OF_A_REPEAT = 4
+_GOOD_LENGTH = 5
+_REPLY_DRAFTS = 4
+
+
+@dataclass(frozen=True)
+class Request:
+    seed: str = ""
+    words: int = 30
+    order: int | None = None
+    position: Position | None = None
+    authors: tuple[int, ...] = ()
+
+
+REPLY = Request(position="anywhere")
+
+
+class Merit(NamedTuple):
+    """What makes one walk better than another, most important first."""
+
+    original: bool = True
+    blended: bool = True
+    fresh: bool = True
+    complete: bool = True
+    long_enough: bool = True
+
+
+class Draft(NamedTuple):
+    merit: Merit
+    walk: Walk
+    text: str
+
+
+@dataclass(frozen=True)
+class Saying:
+    text: str
+    original: bool | None
+    """`None` if it was not checked."""
+    sources: list[int]
+    seed: list[int]
+    """The words of the seed that was used."""
+    shortened_to: str = ""
+    """That seed as text, if it is only a part of what was asked for."""
+
+
+def say(view: View, request: Request) -> Saying:
+    if len(request.seed) > MAX_SEED:
+        raise UserError(f"A seed can be at most {MAX_SEED} characters long.")
+    voices = [view.index.within(view.scope._replace(author=author)) for author in request.authors]
+    if not all(voice.messages for voice in voices):
+        raise UserError("I have no messages from that member that I may use here.")
+    voices = voices or [view.index]
+    asked = split(request.seed)
+    seed = _longest_known(view, voices, asked)[: request.words]
+    if asked and not seed:
+        raise UnknownWordError(near(replace(view, index=voices[0]), asked))
+    keys = tuple(map(view.vocabulary.find, seed))
+
+    draft = _compose(view, voices, keys, request)
+    if keys and not request.position and not (draft and draft.merit.original):
+        around = _compose(view, voices, keys, replace(request, position="anywhere"))
+        draft = around if around and (around.merit.original or not draft) else draft
+    saying = _adopt(view, draft, keys)
+    if _count_words(seed) < _count_words(asked):
+        return replace(saying, shortened_to=folded(seed))
+    return saying
+
+
+def reply(view: View, prompt: str, prompt_id: int = 0) -> Saying:
+    """Build on the prompt's rarest known word. The prompt, if learned, is not drawn on."""
+    vocabulary = view.vocabulary
+    index = view.index.without(np.array([prompt_id]))
+    voices = [index if index.messages else view.index]
+    asked = [vocabulary.find(word) for word in split(prompt)]
+    census = index.followers(())
+    known = {key: count for key in asked if (count := census.get(key))}
+    telling = sorted(
+        (key for key in known if not view.blocklist.blocks(vocabulary.keys[key])),
+        key=lambda key: (
+            not vocabulary.keys[key][0].isalnum(),
+            known[key],
+            -len(vocabulary.keys[key]),
+        ),
+    )
+    drafts: list[Draft] = []
+    for key in telling[:3]:
+        for _ in range(_REPLY_DRAFTS):
+            if draft := _compose(view, voices, (key,), REPLY, avoid=asked):
+                drafts.append(draft)
+            if not draft or not draft.merit.original:
+                break
+        if any(draft.merit.original for draft in drafts):
+            break
+    best = max(drafts, key=lambda d: (d.merit, len(known.keys() & d.walk.keys)), default=None)
+    if not best:
+        return _adopt(view, _compose(view, voices, (), REPLY, avoid=asked), ())
+    return _adopt(view, best, (next(key for key in telling if key in best.walk.keys),))
+
+
+def _count_words(words: Sequence[str]) -> int:
+    return sum(map(is_word, words))
+
+
+def _longest_known(view: View, voices: Sequence[Index], words: list[str]) -> list[str]:
+    """The run with the most words that one message holds, and that is not blocked."""
+    keys = [view.vocabulary.find(word) for word in words]
+    runs: list[list[str]] = [[]]
+    end = 0
+    for start in range(len(words)):
+        end = max(end, start)
+        while (
+            end < len(words)
+            and any(voice.holds(keys[start : end + 1]) for voice in voices)
+            and not view.blocklist.blocks(join(words[start : end + 1]))
+        ):
+            end += 1
+        runs.append(words[start:end])
+    return max(runs, key=lambda run: (_count_words(run), len(run)))
+
+
+def _compose(
+    view: View,
+    voices: Sequence[Index],
+    seed: tuple[int, ...],
+    request: Request,
+    avoid: Sequence[int] = (),
+) -> Draft | None:
+    """The first walk with every merit, or else the best; `None` if none may be posted."""
+    corpus, is_mark = view.corpus, view.vocabulary.is_mark
+    best = None
+    for walk in _walks(Walker(voices, view.rng), seed, request):
+        merit = Merit(
+            fresh=hash(tuple(walk.keys)) not in view.recent,
+            complete=walk.complete,
+            long_enough=len(walk.keys) >= min(_GOOD_LENGTH, (request.words + 1) // 2),
+        )
+        if walk.keys == avoid or (best and merit <= best.merit):
+            continue
+        merit = merit._replace(
+            original=is_original(walk, (corpus.index, corpus.unmarked), is_mark),
+            blended=len(voices) == 1 or not any(_explains(voice, walk) for voice in voices),
+        )
+        if best and merit <= best.merit:
+            continue
+        text = render(view.vocabulary.spell(walk.words))
+        if len(text) > MAX_CHARACTERS and len(walk.keys) > max(len(seed), 1):
+            shorter = replace(request, words=max(len(walk.keys) * 2 // 3, len(seed), 1))
+            return _compose(view, voices, seed, shorter, avoid)
+        if len(text) <= MAX_CHARACTERS and not view.blocklist.blocks(text):
+            best = Draft(merit, walk, text)
+            if all(merit):
+                break
+    return best
+
+
+def _walks(walker: Walker, seed: tuple[int, ...], request: Request) -> Iterator[Walk]:
+    """Different walks, highest order first. An order that only repeats itself is soon left."""
+    position = request.position or "start"
+    schedule = {request.order: _TRIES_AT_ONE_ORDER} if request.order else _AUTOMATIC
+    seen = set()
+    for order, tries in schedule.items():
+        spent = 0
+        while spent < tries:
+            # A seed reads best where real messages have it, so that is tried first.
+            anchored = spent < tries / 2 and position != "anywhere"
+            walk = walker.walk(
+                seed,
+                order=order,
+                limit=request.words,
+                position=position,
+                anchored=anchored,
+                max_copied=MAX_SHARED,
+            )
+            if not walk:
+                spent += (tries + 1) // 2
+            elif (keys := tuple(walk.keys)) in seen or not keys:
+                spent += 1 if order == 1 or request.order else _COST_OF_A_REPEAT
+            else:
+                seen.add(keys)
+                spent += 1
+                yield walk
+
+
+def _explains(voice: Index, walk: Walk) -> bool:
+    """Whether this voice could have taken every step alone."""
+    return all(map(voice.holds, pairwise(walk.keys)))
+
+
+def _adopt(view: View, draft: Draft | None, seed: tuple[int, ...]) -> Saying:
+    if not draft:
+        raise UserError("I found nothing that I may say to that. Try other words.")
+    view.recent.append(hash(tuple(draft.walk.keys)))
+    word_for = dict(zip(draft.walk.keys, draft.walk.words, strict=True))
+    return Saying(draft.text, draft.merit.original, draft.walk.sources, [word_for[k] for k in seed])
