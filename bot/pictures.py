@@ -25,6 +25,8 @@ from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter
 from numpy.typing import NDArray
 
+from bot.text.markup import CUSTOM_EMOJI, TAG
+
 _WIDTH, _HEIGHT = 550, 350
 _SHARPNESS = 2  # real pixels for each one of the preview
 
@@ -253,6 +255,7 @@ def _font_for(text: str) -> str | None:
 
 def _plain(word: str) -> str:
     """Drop what has no shape of its own, and accents piled high enough to leave the node."""
+    word = TAG.sub(_tag_name, word)
     kept, accents = "", 0
     for character in _EMOJI_STYLING.sub("", unicodedata.normalize("NFC", word[:200])):
         category = unicodedata.category(character)
@@ -260,6 +263,13 @@ def _plain(word: str) -> str:
             accents = accents + 1 if category in ("Mn", "Me") else 0
             kept += character if accents <= 2 else ""
     return kept
+
+
+def _tag_name(tag: re.Match[str]) -> str:
+    """Only Discord knows the name behind a mention."""
+    if emoji := CUSTOM_EMOJI.match(tag[0]):
+        return f":{emoji['name']}:"
+    return {"@": "@mention", "#": "#channel", "/": "/command", "t": "(a time)"}.get(tag[0][1], "")
 
 
 def _emoji_name(text: str) -> str:

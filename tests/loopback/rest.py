@@ -142,6 +142,13 @@ def commands(discord, request):
     return registered
 
 
+@route("GET", "/guilds/{guild}")
+def guild(discord, request):
+    only_in_the_gateway = ("channels", "threads", "members", "unavailable")
+    payload = guild_of(discord, request).payload()
+    return {name: value for name, value in payload.items() if name not in only_in_the_gateway}
+
+
 @route("GET", "/guilds/{guild}/members/{user}")
 def member(discord, request):
     if found := guild_of(discord, request).members.get(int(request.path["user"])):

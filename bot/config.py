@@ -1,0 +1,102 @@
+"""The host's settings: defaults, then config.toml, then the environment."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from bot.errors import HostError
+
+Seconds = Annotated[float, Meta(ge=0, le=86_400)]
+
+
+class Config(msgspec.Struct, frozen=True):
+    """config.example.toml explains each key."""
+
+    token: str = ""
+    database: str = "data/markov.db"
+    database_key: str = ""
+    memory_mb: Annotated[int, Meta(ge=16)] = 1024
+    cooldown: Seconds = 2
+    reply_cooldown: Seconds = 30
+    contact: str = ""
+    shard_count: Annotated[int, Meta(ge=1)] | None = None
+    shard_ids: list[Annotated[int, Meta(ge=0)]] | None = None
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    def __repr__(self) -> str:
+        return "Config(...)"  # it holds secrets
+
+    @property
+    def path(self) -> Path:
+        return Path(self.database).expanduser()
+
+    @property
+    def heartbeat(self) -> Path:
+        """A file that the bot touches while it is connected."""
+        return Path(f"{self.path}.alive")
+
+
+_TYPES = {field.name: field.type for field in msgspec.structs.fields(Config)}
+VARIABLES = {f"MARKOV_{key.upper()}": key for key in _TYPES if key != "token"} | {
+    "DISCORD_TOKEN": "token"
+}
+
+
+def load(path: Path | None, environment: Mapping[str, str]) -> Config:
+    named = path or environment.get("MARKOV_CONFIG")
+    path = Path(named or "config.toml")
+    values = {}
+    if named or path.exists():
+        for key, value in _read(path).items():
+            if key not in _TYPES:
+                raise _unknown(f"{path} has an unknown key", key, list(_TYPES))
+            values[key] = _checked(key, value, f"`{key}` in {path}")
+    for name, text in environment.items():
+        if name in VARIABLES and text.strip():
+            values[VARIABLES[name]] = _checked(VARIABLES[name], text, name)
+        # MARKOV_BOT_* is left alone: Kubernetes makes up such names for a service of ours.
+        elif re.match("MARKOV_(?!BOT_|CONFIG$)", name) and name not in VARIABLES:
+            raise _unknown("The environment has an unknown variable", name, list(VARIABLES))
+    config = Config(**values)
+    if config.shard_ids is not None and not (
+        config.shard_ids and max(config.shard_ids) < (config.shard_count or 0)
+    ):
+        raise HostError("`shard_ids` must name at least one shard, each below `shard_count`.")
+    return config
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise HostError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise HostError(f"{path} is in another encoding: save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise HostError(f"{path} is not valid TOML: {error}. Text needs 'quotes'.") from None
+
+
+def _checked(key: str, value: Any, where: str) -> Any:
+    if isinstance(value, str) and key != "database_key":
+        value = value.strip()
+        if key == "token":
+            value = value.strip("\"'").removeprefix("Bot ")  # as it is often pasted
+        elif key == "shard_ids":
+            value = sorted(set(value.replace(",", " ").split()))
+        elif key == "log_level":
+            value = value.lower()
+    try:
+        return msgspec.convert(value, _TYPES[key], strict=False)
+    except msgspec.ValidationError as error:
+        raise HostError(f"Bad value for {where}: {error}. See config.example.toml.") from None
+
+
+def _unknown(problem: str, name: str, known: list[str]) -> HostError:
+    close = get_close_matches(name, known, n=1, cutoff=0.5)
+    return HostError(f"{problem}, {name!r}" + (f": did you mean {close[0]}?" if close else "."))

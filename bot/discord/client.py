@@ -1,0 +1,90 @@
+"""The connection to Discord, and what every handler needs from it."""
+
+import asyncio
+import logging
+import secrets
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import discord
+from discord import app_commands
+
+from bot.brain.brain import Brain
+from bot.config import Config
+from bot.discord.audience import Audience
+from bot.discord.history import History
+from bot.discord.presence import Presence
+from bot.errors import HostError, UnavailableError
+
+log = logging.getLogger(__name__)
+
+INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True)
+
+
+class MarkovBot(discord.AutoShardedClient):
+    def __init__(self, config: Config, brain: Brain, clock: Callable[[], float]) -> None:
+        shards: dict[str, Any] = {"shard_count": config.shard_count, "shard_ids": config.shard_ids}
+        super().__init__(
+            intents=INTENTS,
+            allowed_mentions=discord.AllowedMentions.none(),
+            max_messages=None,
+            **shards,
+        )
+        self.config = config
+        self.brain = brain
+        self.clock = clock
+        self.audience = Audience(self)
+        self.history = History(self, brain, clock)
+        self.presence = Presence(self, brain, clock)
+        self.tree = app_commands.CommandTree(
+            self,
+            allowed_contexts=app_commands.AppCommandContext(guild=True),
+            allowed_installs=app_commands.AppInstallationType(guild=True),
+        )
+        self.cooldowns = Cooldowns(clock)
+        self.failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        """Gets the error of a handler that found the database unusable."""
+
+        # READY is the only sign of a removal while offline, and discord.py does not pass it on.
+        parse_ready = self._connection.parsers["READY"]
+
+        def roll_call(data: Any) -> None:
+            self.dispatch("roll_call", data["shard"][0], {int(g["id"]) for g in data["guilds"]})
+            parse_ready(data)
+
+        self._connection.parsers["READY"] = roll_call
+
+    def report(self, error: BaseException | None, where: str) -> str:
+        """Log an error that is not the user's doing, and give the code that it is logged under."""
+        code = secrets.token_hex(4)
+        if isinstance(error, UnavailableError):
+            log.error("Reference %s, in %s: %s", code, where, error)
+        elif isinstance(error, HostError) and not self.failure.done():
+            self.failure.set_exception(error)
+        else:
+            log.error("Reference %s: unexpected error in %s", code, where, exc_info=error)
+        return code
+
+    async def on_error(self, event_method: str, /, *args: Any, **kwargs: Any) -> None:
+        self.report(sys.exception(), event_method)
+
+
+class Cooldowns:
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock = clock
+        self._until: dict[tuple[int, ...], float] = {}
+
+    def wait(self, key: tuple[int, ...], seconds: float) -> float:
+        """The seconds left to wait; if none, the next wait starts now."""
+        now = self._clock()
+        if seconds and (left := self._until.get(key, now) - now) > 0:
+            return min(left, seconds)
+        if len(self._until) > 10_000:
+            self._until = {other: end for other, end in self._until.items() if end > now}
+        self._until[key] = now + seconds
+        return 0
+
+
+Interaction = discord.Interaction[MarkovBot]
+Commands = tuple[app_commands.Command[Any, ..., None], ...]

@@ -1,0 +1,143 @@
+"""`/markov`, with its buttons and autocomplete."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+
+import discord
+from discord import app_commands
+from discord.app_commands import AppCommandChannel, AppCommandThread, Range
+
+from bot.brain import lookup, speech
+from bot.brain.corpus import MAX_ORDER, NothingLearnedError
+from bot.brain.speech import MAX_SEED, MAX_WORDS, Request
+from bot.chain.walk import Position
+from bot.discord import posting, reach
+from bot.discord.client import Interaction
+from bot.discord.components import Handler
+from bot.discord.exchange import Exchange, counted, handling
+from bot.discord.messages import may_send
+from bot.errors import UserError
+from bot.store import chains, members, posts
+from bot.store.posts import Post
+
+_SUGGEST_WITHIN = 2.0
+_LONGEST_CHOICE = 100
+_LINKS = 20
+
+
+async def suggest(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
+    """Autocomplete cannot be deferred. If the index is cold, it loads for the next keystroke."""
+    bot, found = interaction.client, []
+    with suppress(TimeoutError, UserError):
+        async with asyncio.timeout(_SUGGEST_WITHIN):
+            guild = bot.brain.guild(interaction.guild_id or 0)
+            places = (await reach.drawn_on(bot, guild, interaction.channel)).places
+            found = await guild.think(places, lookup.complete, typed)
+    return [app_commands.Choice(name=it, value=it) for it in found if len(it) <= _LONGEST_CHOICE]
+
+
+@app_commands.command(description="Say something new, the way this server talks")
+@app_commands.rename(partner="with")
+@app_commands.describe(
+    seed="A word or phrase to build on",
+    user="Imitate this member, if they allow it",
+    partner="Blend in a second member",
+    channel="Use only this channel's messages",
+    words="The most words to use (default 30)",
+    order="Words of context: low is wilder, high is saner (default automatic)",
+    position="Where the seed goes (default start)",
+    tts="Read it aloud",
+)
+@app_commands.autocomplete(seed=suggest)
+async def markov(
+    interaction: Interaction,
+    seed: Range[str, 1, MAX_SEED] = "",
+    user: discord.User | None = None,
+    partner: discord.User | None = None,
+    channel: AppCommandChannel | AppCommandThread | None = None,
+    words: Range[int, 1, MAX_WORDS] = 30,
+    order: Range[int, 1, MAX_ORDER] | None = None,
+    position: Position | None = None,
+    tts: bool = False,
+) -> None:
+    async with handling(interaction, private=False) as exchange:
+        if tts and not interaction.permissions.send_tts_messages:
+            raise UserError("You need Send Text-to-Speech Messages here to use `tts`.")
+        voices = [user or interaction.user, partner] if partner else [user]
+        authors = tuple(dict.fromkeys(voice.id for voice in voices if voice))
+        request = Request(seed, words, order, position, authors)
+        await _post(exchange, request, channel.id if channel else 0, tts=tts)
+
+
+async def again(interaction: Interaction, post_id: int) -> None:
+    async with handling(interaction, private=False) as exchange:
+        if not may_send(interaction.channel, interaction.permissions):
+            raise UserError("You need to be able to send messages here to press Again.")
+        post = await _recall(exchange, post_id)
+        request = Request("", post.words, post.order, post.position, post.authors)
+        if post.seed:
+            request = replace(request, seed=await exchange.think(lookup.spell, post.seed))
+        await _post(exchange, request, post.channel)
+
+
+async def _post(exchange: Exchange, request: Request, channel: int, *, tts: bool = False) -> None:
+    exchange.cool_down()
+    guild = exchange.guild
+    places = await exchange.places()
+    for author in request.authors:
+        if author != exchange.member.id and not (await guild.read(members.get, author)).imitation:
+            raise UserError(
+                f"<@{author}> has not agreed to be imitated. They can allow it with"
+                " `/markov-me imitation allow:True`."
+            )
+    if channel and places:
+        found = exchange.server.get_channel(channel)
+        rooms = {channel, *(child.id for child in getattr(found, "channels", ()))}
+        places &= {id_ for id_, it in guild.places.items() if rooms & {it.channel, it.thread}}
+    try:
+        saying = await guild.think(places, speech.say, request)
+    except NothingLearnedError:
+        if not channel:
+            raise
+        raise UserError(
+            f"I have nothing from <#{channel}> that I may use here. Try it there, or leave out"
+            " `channel`."
+        ) from None
+    text, view = posting.present(guild, exchange.interaction.id, request, saying, channel)
+    await exchange.send(text, view=view, tts=tts)
+
+
+async def sources(interaction: Interaction, post_id: int) -> None:
+    async with handling(interaction) as exchange:
+        guild = exchange.guild
+        post = await _recall(exchange, post_id)
+        allowed = await exchange.places()
+        stored = await guild.read(chains.locate, post.sources)
+        shown = {
+            id_: guild.places[stored[id_]] for id_ in post.sources if stored.get(id_) in allowed
+        }
+        if not shown:
+            raise UserError("The messages behind this one are forgotten, or may not be shown here.")
+        links = [
+            f"- https://discord.com/channels/{guild.id}/{place.room}/{id_}"
+            for id_, place in shown.items()
+            if id_ > 0 and exchange.server.get_channel(place.channel)
+        ]
+        lines = [f"Stitched from {counted(len(shown), 'message')}:", *links[:_LINKS]]
+        if len(links) > _LINKS:
+            lines.append(f"- and {len(links) - _LINKS} more")
+        if len(links) < len(shown):
+            lines.append(f"- {len(shown) - len(links)} from imported files, with no link")
+        await exchange.send("\n".join(lines))
+
+
+async def _recall(exchange: Exchange, post_id: int) -> Post:
+    guild = exchange.guild
+    waiting = guild.inbox.posts.get(post_id) or guild.committing.posts.get(post_id)
+    if post := waiting or await guild.read(posts.get, post_id):
+        return post
+    raise UserError("I no longer remember how that one was made. Ask for a new one with `/markov`.")
+
+
+BUTTONS: dict[str, Handler] = {"again": again, "sources": sources}

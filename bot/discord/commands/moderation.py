@@ -1,0 +1,190 @@
+"""The rest of `/markov-admin`: replies, blocked phrases, settings, ignoring and resetting."""
+
+
+import discord
+from discord import app_commands
+from discord.app_commands import AppCommandChannel, AppCommandThread, Range
+
+from bot.discord.client import Commands, Interaction
+from bot.discord.commands.admin import require_admin
+from bot.discord.components import Handler, button, row
+from bot.discord.exchange import Exchange, counted, handling, plain
+from bot.errors import UserError
+from bot.store import chains, guilds, members, preferences
+from bot.store.settings import SERVER, Consent
+from bot.text import DEFAULT_PREFIXES, Blocklist
+
+Room = AppCommandChannel | AppCommandThread
+
+_WEEK_MINUTES = 7 * 24 * 60
+_CONFIRM_SECONDS = 300
+_NAMED_PREFIXES = {"none": (), "default": DEFAULT_PREFIXES}
+
+
+@app_commands.command(description="Choose when I reply in conversation")
+@app_commands.describe(
+    chance="Percent of messages that get an unprompted reply, such as 0.5",
+    mentions="Answer when mentioned or replied to",
+    channel="Only in this channel (default: the whole server)",
+)
+async def replies(
+    interaction: Interaction,
+    chance: Range[float, 0, 100] | None = None,
+    mentions: bool | None = None,
+    channel: Room | None = None,
+) -> None:
+    async with handling(interaction) as exchange:
+        room = _room(channel)
+        await exchange.guild.write(preferences.set_replies, room, chance=chance, mentions=mentions)
+        now = exchange.guild.settings.replies_in(room, getattr(channel, "parent_id", room))
+        await exchange.send(
+            f"{_where(channel)}, I reply unprompted to **{now.chance:g}%** of messages, and I"
+            f" {'answer' if now.mentions else 'ignore'} mentions."
+        )
+
+
+@app_commands.command(description="Stop my replies for a while; commands still work")
+@app_commands.describe(minutes="How long; 0 lifts it", channel="Default: the whole server")
+async def mute(
+    interaction: Interaction, minutes: Range[int, 0, _WEEK_MINUTES], channel: Room | None = None
+) -> None:
+    async with handling(interaction) as exchange:
+        until = int(exchange.bot.clock()) + minutes * 60 if minutes else 0
+        await exchange.guild.write(preferences.set_replies, _room(channel), muted_until=until)
+        state = f"I will not reply until <t:{until}:f>" if minutes else "the mute is lifted"
+        await exchange.send(f"{_where(channel)}, {state}.")
+
+
+def _room(channel: Room | None) -> int:
+    if channel and channel.type is discord.ChannelType.category:
+        raise UserError("Name one channel, or leave `channel` out for the whole server.")
+    return channel.id if channel else SERVER
+
+
+def _where(channel: Room | None) -> str:
+    return f"In {channel.mention}" if channel else "Across the server"
+
+
+@app_commands.command(description="Keep a word or phrase out of all that I post")
+@app_commands.describe(phrase="Case and punctuation do not matter")
+async def block(interaction: Interaction, phrase: Range[str, 1, 100]) -> None:
+    async with handling(interaction) as exchange:
+        await exchange.guild.write(preferences.block, phrase)
+        await exchange.send("Blocked. I will not post that, however old messages might combine.")
+
+
+async def _blocked(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
+    guild = interaction.client.brain.guild(interaction.guild_id or 0)
+    phrases = guild.settings.blocked if interaction.permissions.manage_guild else ()
+    found = [it for it in phrases if Blocklist.normal(typed) in it and len(it) <= 100]
+    return [app_commands.Choice(name=phrase, value=phrase) for phrase in found[:25]]
+
+
+@app_commands.command(description="Allow a blocked phrase again")
+@app_commands.describe(phrase="Pick one from the list")
+@app_commands.autocomplete(phrase=_blocked)
+async def unblock(interaction: Interaction, phrase: Range[str, 1, 100]) -> None:
+    async with handling(interaction) as exchange:
+        await exchange.guild.write(preferences.unblock, phrase)
+        await exchange.send("Unblocked.")
+
+
+@app_commands.command(description="Show or change this server's settings")
+@app_commands.describe(
+    consent="opt-out learns from all who do not object; opt-in only from those who ask",
+    ignore_prefixes="Other bots' command prefixes, with spaces between; or default, or none",
+    cooldown="Seconds between one member's commands",
+)
+async def settings(
+    interaction: Interaction,
+    consent: Consent | None = None,
+    ignore_prefixes: Range[str, 1, 200] | None = None,
+    cooldown: Range[float, 0, 3600] | None = None,
+) -> None:
+    async with handling(interaction) as exchange:
+        guild, prefixes = exchange.guild, None
+        if ignore_prefixes:
+            prefixes = _NAMED_PREFIXES.get(ignore_prefixes.lower(), tuple(ignore_prefixes.split()))
+        await guild.write(preferences.change, ignore_prefixes=prefixes, cooldown=cooldown)
+        if consent == "opt-in" and (lost := len(await guild.read(members.not_opted_in))):
+            warning = (
+                f"Opt-in erases **{counted(lost, 'message')}** by members who have not opted in."
+            )
+            await _confirm(exchange, warning, "opt-in", "Erase and switch")
+            return
+        if consent:
+            await guild.write(members.set_consent, consent)
+        await exchange.send(_describe(exchange))
+
+
+def _describe(exchange: Exchange) -> str:
+    now = exchange.guild.settings
+    cooldown = exchange.bot.config.cooldown if now.cooldown is None else now.cooldown
+    server = now.replies_in()
+    return (
+        f"Consent: **{now.consent}**\n"
+        f"Ignored prefixes: {plain(' '.join(now.ignore_prefixes)) or 'none'}\n"
+        f"Cooldown: {cooldown:g} s\n"
+        f"Unprompted replies: {server.chance:g}%; mentions are"
+        f" {'answered' if server.mentions else 'ignored'}\n"
+        f"Blocked phrases: {len(now.blocked)}"
+    )
+
+
+async def confirm_opt_in(interaction: Interaction, asked_at: int) -> None:
+    async with handling(interaction) as exchange:
+        await _use_confirmation(exchange, asked_at)
+        await exchange.guild.write(members.set_consent, "opt-in")
+        await exchange.send("Done. I now learn only from members who use `/markov-me optin`.")
+
+
+@app_commands.command(description="Erase a member's messages and skip them from now on")
+@app_commands.describe(user="The member", ignored="False learns their new messages again")
+async def ignore(interaction: Interaction, user: discord.User, ignored: bool = True) -> None:
+    async with handling(interaction) as exchange:
+        erased = await exchange.guild.write(
+            members.change, user.id, interaction.id, ignored=ignored
+        )
+        await exchange.send(
+            f"I erased {counted(erased, 'message')} by {user.mention}, and will skip them."
+            if ignored
+            else f"I no longer ignore {user.mention}. Their own choice to opt out still holds."
+        )
+
+
+@app_commands.command(description="Erase all that this server taught me, and stop learning")
+async def reset(interaction: Interaction) -> None:
+    async with handling(interaction) as exchange:
+        await exchange.guild.settle()
+        count = sum((await exchange.guild.read(chains.counts)).values())
+        warning = (
+            f"This erases **{counted(count, 'message')}** and stops all learning. Opt-outs stay."
+        )
+        await _confirm(exchange, warning, "reset", "Erase everything")
+
+
+async def confirm_reset(interaction: Interaction, asked_at: int) -> None:
+    async with handling(interaction) as exchange:
+        await _use_confirmation(exchange, asked_at)
+        await exchange.guild.write(guilds.reset)
+        exchange.bot.history.stop([exchange.server.id])
+        await exchange.send("All erased. `/markov-admin setup` starts afresh.")
+
+
+async def _confirm(exchange: Exchange, warning: str, action: str, label: str) -> None:
+    """The message is ephemeral, so only whoever asked can press."""
+    press = button(action, int(exchange.bot.clock()), label, discord.ButtonStyle.danger)
+    await exchange.send(
+        f"{warning} It cannot be undone. To cancel, dismiss this.", view=row([press])
+    )
+
+
+async def _use_confirmation(exchange: Exchange, asked_at: int) -> None:
+    require_admin(exchange)
+    await exchange.interaction.response.edit_message(view=None)
+    if exchange.bot.clock() - asked_at > _CONFIRM_SECONDS:
+        raise UserError("That was a while ago, and the count may have changed. Please ask again.")
+
+
+COMMANDS: Commands = (replies, mute, block, unblock, settings, ignore, reset)
+BUTTONS: dict[str, Handler] = {"opt-in": confirm_opt_in, "reset": confirm_reset}

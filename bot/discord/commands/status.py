@@ -1,0 +1,108 @@
+"""`/markov-admin status`: counts, progress and problems, and never any text."""
+
+from collections import Counter
+
+import discord
+from discord import app_commands
+
+from bot.discord import reach
+from bot.discord.client import Interaction
+from bot.discord.commands.admin import Channel, chosen
+from bot.discord.exchange import Exchange, counted, handling, plain
+from bot.discord.history import Progress
+from bot.discord.messages import Learnable, missing_permissions
+from bot.errors import UserError
+from bot.store import chains
+from bot.store.ledger import Ledger
+
+_SHOWN = 40
+
+
+@app_commands.command(description="What I learn from, how far I am, and what is in the way")
+@app_commands.describe(channel="Only this channel or category")
+async def status(interaction: Interaction, channel: Channel | None = None) -> None:
+    async with handling(interaction) as exchange:
+        guild, server = exchange.guild, exchange.server
+        await guild.settle()
+        figures = await guild.read(_figures)
+        counts: Counter[int] = Counter()
+        newest: Counter[int] = Counter()
+        for id_, place in guild.places.items():
+            count, last = figures.get(id_, (0, 0))
+            if place.channel in guild.settings.channels or server.get_channel(place.channel):
+                counts[place.channel] += count
+                newest[place.channel] = max(newest[place.channel], last)
+        ids = list(dict.fromkeys([*guild.settings.channels, *counts]))
+        if channel:
+            ids = [id_ for id_ in ids if id_ in chosen(exchange, channel.id)]
+        files = [] if channel else _imports(exchange, figures)
+        if not ids and not files:
+            raise UserError(
+                "I am not learning there yet. Pick channels with `/markov-admin setup`."
+            )
+
+        lines = [f"I keep **{counted(sum(n for n, _ in figures.values()), 'message')}** in all."]
+        if guild.mind.partial:
+            lines.append("Only the newest fit in my memory. My host can raise `memory_mb`.")
+        limits, shareable = await reach.describe(exchange.bot, guild, server, ids[:_SHOWN])
+        for id_, barred in limits.items():
+            lines.append(f"<#{id_}>: {_summary(exchange, id_, counts[id_], newest[id_])}")
+            lines += [f"- Its text appears {where}." for where in barred or ["in every channel"]]
+        if len(ids) > _SHOWN:
+            lines.append(f"…and {len(ids) - _SHOWN} more channels: name one with `channel`.")
+        await exchange.send("\n".join(lines + files), view=reach.share_buttons(server, shareable))
+
+
+def _figures(ledger: Ledger) -> dict[int, tuple[int, int]]:
+    """For each place, its number of messages and its newest."""
+    return {id_: (n, chains.extent(ledger, id_)[1]) for id_, n in chains.counts(ledger).items()}
+
+
+def _summary(exchange: Exchange, channel_id: int, count: int, newest: int) -> str:
+    facts = [counted(count, "message")]
+    if newest:
+        facts.append(
+            f"the last {discord.utils.format_dt(discord.utils.snowflake_time(newest), 'R')}"
+        )
+    channel = exchange.server.get_channel(channel_id)
+    missing = missing_permissions(channel) if isinstance(channel, Learnable) else ["View Channel"]
+    if missing:
+        facts.append(f"**I need {' and '.join(missing)}**")
+    elif progress := exchange.bot.history.progress(exchange.server.id, channel_id):
+        facts.append(_progress(progress))
+    elif exchange.guild.settings.learns(channel_id):
+        facts.append("up to date")
+    if not exchange.guild.settings.learns(channel_id):
+        facts.append("not learning")
+    return " · ".join(facts)
+
+
+def _progress(progress: Progress) -> str:
+    text = f"reading history, {progress.done:.0%}"
+    if (seconds := progress.seconds_left) is not None:
+        left = f"{seconds / 3600:.0f} h" if seconds > 7200 else f"{max(seconds / 60, 1):.0f} min"
+        text += f", about {left} left"
+    if progress.threads_left:
+        text += f", {counted(progress.threads_left, 'thread')} to go"
+    return text
+
+
+def _imports(exchange: Exchange, figures: dict[int, tuple[int, int]]) -> list[str]:
+    counts: Counter[str] = Counter()
+    unused: Counter[str] = Counter()
+    for id_, place in exchange.guild.places.items():
+        if place.file and id_ in figures:
+            counts[place.file] += figures[id_][0]
+            if not place.shared and not exchange.server.get_channel(place.channel):
+                unused[place.file] += figures[id_][0]
+    lines = [
+        f"Imported from {plain(name)}: {counted(count, 'message')}"
+        + (f", **{unused[name]:,} unused**" if unused[name] else "")
+        for name, count in counts.most_common(_SHOWN)
+    ]
+    if unused:
+        lines.append(
+            "Unused text is from channels that this server does not have. Import it again with a"
+            " `channel`, or with `share:everywhere`."
+        )
+    return lines

@@ -1,0 +1,103 @@
+"""Gateway events. Any may come twice, late or out of order, and the store allows for that."""
+
+import logging
+from collections.abc import Iterable
+from contextlib import suppress
+
+import discord
+
+from bot.discord import conversation
+from bot.discord.client import MarkovBot
+from bot.discord.messages import home_of, to_learn
+
+log = logging.getLogger(__name__)
+
+_GREETING = (
+    "Hello! I learn how a server talks, and mix that into new messages. I read nothing until"
+    " someone with Manage Server picks channels with `/markov-admin setup`. Then try `/markov`."
+)
+
+
+def register(bot: MarkovBot) -> None:
+    events = Events(bot)
+    for name in dir(events):
+        if name.startswith("on_"):
+            setattr(bot, name, getattr(events, name))
+
+
+class Events:
+    def __init__(self, bot: MarkovBot) -> None:
+        self._bot = bot
+
+    async def on_ready(self) -> None:
+        log.info("Ready: connected as %s to %d server(s)", self._bot.user, len(self._bot.guilds))
+
+    async def on_message(self, message: discord.Message) -> None:
+        if not message.guild:
+            return
+        guild = self._bot.brain.guild(message.guild.id)
+        if guild.settings.learns(home := home_of(message.channel)):
+            if chat := to_learn(message, message.guild.me.id, home):
+                guild.inbox.messages.append(chat)
+            if self._bot.history.has_no_gap(message.guild, home, message.channel.id):
+                guild.inbox.synced[message.channel.id] = message.id
+        await conversation.consider(self._bot, guild, message)
+
+    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        message = event.message
+        if message.guild and message.edited_at:  # pins and link previews are updates too
+            guild = self._bot.brain.guild(message.guild.id)
+            chat = to_learn(message, message.guild.me.id, home_of(message.channel))
+            if chat and guild.in_use:
+                guild.inbox.messages.append(chat)
+
+    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        self._forget(event.guild_id, [event.message_id])
+
+    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        self._forget(event.guild_id, event.message_ids)
+
+    def _forget(self, guild_id: int | None, ids: Iterable[int]) -> None:
+        if guild_id and (guild := self._bot.brain.guild(guild_id)).in_use:
+            guild.inbox.deleted.extend(ids)
+
+    async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
+        self._bot.history.deleted(event.guild_id, event.thread_id)
+
+    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+        self._bot.history.deleted(channel.guild.id, channel.id)
+
+    async def on_roll_call(self, shard: int, guild_ids: set[int]) -> None:
+        """A new session, in which nothing that was missed is replayed."""
+        self._bot.history.stop(guild.id for guild in self._bot.guilds if guild.shard_id == shard)
+        await self._bot.presence.roll_call(shard, guild_ids)
+
+    async def on_guild_available(self, guild: discord.Guild) -> None:
+        self._bot.history.stop([guild.id])
+        self._bot.history.review(guild, stopped_too=True)
+
+    async def on_guild_unavailable(self, guild: discord.Guild) -> None:
+        self._bot.history.stop([guild.id])
+
+    async def on_guild_join(self, guild: discord.Guild) -> None:
+        await self.on_guild_available(guild)
+        await self._bot.presence.joined(guild.id)
+        if self._bot.brain.guild(guild.id).settings.channels:
+            return
+        for channel in (guild.system_channel, *guild.text_channels):
+            if channel and channel.permissions_for(guild.me).send_messages:
+                with suppress(discord.HTTPException):
+                    await channel.send(_GREETING)
+                return
+
+    async def on_guild_remove(self, guild: discord.Guild) -> None:
+        self._bot.history.stop([guild.id])
+        await self._bot.presence.left(guild.id)
+
+    async def _access_changed(
+        self, subject: discord.abc.GuildChannel | discord.Role | discord.Member, *_: object
+    ) -> None:
+        self._bot.history.review(subject.guild)
+
+    on_guild_channel_create = on_guild_channel_update = _access_changed
+    on_guild_role_update = on_guild_role_delete = on_member_update = _access_changed

@@ -1,0 +1,174 @@
+"""One interaction from start to finish: in time, with the right visibility, whatever goes wrong."""
+
+import asyncio
+import math
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import discord
+from discord import app_commands
+
+from bot.brain.corpus import NothingLearnedError, View
+from bot.brain.guild import Guild
+from bot.discord import reach
+from bot.discord.audience import Barrier
+from bot.discord.client import Interaction
+from bot.errors import HostError, UnavailableError, UserError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+NOT_ADMIN = "That needs the Manage Server permission."
+
+_DEFER_AFTER = 1.2
+"""Discord waits 3 s. An answer that is ready sooner needs one request instead of two."""
+_LIMIT = 2000
+_MAX_PARTS = 5
+_AUTOMOD = 200000
+
+
+class Exchange:
+    def __init__(self, interaction: Interaction, guild: Guild, *, private: bool) -> None:
+        assert interaction.guild
+        assert isinstance(interaction.user, discord.Member)
+        self.interaction = interaction
+        self.guild = guild
+        self.bot = interaction.client
+        self.server = interaction.guild
+        self.member = interaction.user
+        self.barriers: dict[int, Barrier] = {}
+        self._private = private
+        self._responding = asyncio.Lock()
+        self._deferred = False
+
+    @property
+    def is_admin(self) -> bool:
+        return self.interaction.permissions.manage_guild
+
+    async def places(self) -> set[int]:
+        found = await reach.drawn_on(self.bot, self.guild, self.interaction.channel)
+        self.barriers = found.barriers
+        return found.places
+
+    async def think(
+        self, work: Callable[Concatenate[View, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Ask the brain about what this channel may draw on."""
+        return await self.guild.think(await self.places(), work, *args, **kwargs)
+
+    def cool_down(self) -> None:
+        seconds = self.guild.settings.cooldown
+        seconds = self.bot.config.cooldown if seconds is None else seconds
+        if left := self.bot.cooldowns.wait((self.guild.id, self.member.id), seconds):
+            raise UserError(f"Not so fast! Try again in {math.ceil(left)} s.")
+
+    async def send(self, text: str, *, private: bool | None = None, **extras: Any) -> None:
+        """Answer. Long text goes in several messages, with the extras on the last."""
+        private = self._private if private is None else private
+        *parts, last = _split(text)
+        async with self._responding:
+            for part in parts:
+                await self._send(part, private)
+            await self._send(last, private, **{name: it for name, it in extras.items() if it})
+
+    async def _send(self, text: str, private: bool, **extras: Any) -> None:
+        interaction = self.interaction
+        if not interaction.response.is_done():
+            await interaction.response.send_message(text, ephemeral=private, **extras)
+        elif self._deferred and private == self._private and "tts" not in extras:
+            files = [extras["file"]] if "file" in extras else []
+            await interaction.edit_original_response(
+                content=text, view=extras.get("view"), attachments=files
+            )
+        else:
+            if self._deferred:  # its visibility was fixed when it was deferred
+                await interaction.delete_original_response()
+            await interaction.followup.send(text, ephemeral=private, **extras)
+        self._deferred = False
+
+    async def show_progress(self, text: str) -> None:
+        async with self._responding:
+            if self._deferred:
+                await self.interaction.edit_original_response(content=text)
+
+    async def defer_when_slow(self) -> None:
+        await asyncio.sleep(_DEFER_AFTER)
+        async with self._responding:
+            if not self.interaction.response.is_done():
+                with suppress(discord.HTTPException):
+                    await self.interaction.response.defer(ephemeral=self._private, thinking=True)
+                    self._deferred = True
+
+    async def apologise(self, error: Exception) -> None:
+        """The one handler for all that a command or button raises."""
+        view = None
+        if isinstance(error, NothingLearnedError):
+            text, view = self._nothing_here()
+        elif isinstance(error, UserError) and not isinstance(error, HostError):
+            text = str(error)
+        elif isinstance(error, discord.HTTPException) and error.code == _AUTOMOD:
+            text = "This server's AutoMod blocked what I came up with. Please try again."
+        else:
+            command = self.interaction.command
+            code = self.bot.report(error, command.qualified_name if command else "a button")
+            cause = "Something went wrong"
+            if isinstance(error, UnavailableError):
+                cause = "My database is locked or its disk is full, so I could not do that"
+            text = f"{cause}. Please try again, or give my host the reference `{code}`."
+        with suppress(discord.HTTPException):
+            await self.send(text, private=True, view=view)
+
+    def _nothing_here(self) -> tuple[str, discord.ui.View | None]:
+        if not self.barriers and self.guild.settings.learns_anywhere:
+            return "I have nothing to draw on yet. Chat a little, then try again!", None
+        if not self.is_admin:
+            return (
+                "I have nothing that I may use in this channel yet. Someone with Manage Server can"
+                " teach me with `/markov-admin setup`."
+            ), None
+        if not self.barriers:
+            return "I have learned nothing yet. Pick channels with `/markov-admin setup`.", None
+        return reach.explain(self.server, self.barriers)
+
+
+@asynccontextmanager
+async def handling(interaction: Interaction, *, private: bool = True) -> AsyncIterator[Exchange]:
+    """Wraps every handler. `private` is how it means to answer; errors always are."""
+    guild = interaction.client.brain.guild(interaction.guild_id or 0)
+    exchange = Exchange(interaction, guild, private=private)
+    timer = asyncio.create_task(exchange.defer_when_slow())
+    try:
+        yield exchange
+    except Exception as error:
+        await exchange.apologise(error)
+    finally:
+        timer.cancel()
+
+
+async def on_command_error(interaction: Interaction, error: app_commands.AppCommandError) -> None:
+    """For what goes wrong before a handler is reached."""
+    async with handling(interaction):
+        if isinstance(error, app_commands.MissingPermissions):
+            raise UserError(NOT_ADMIN)
+        raise error
+
+
+def plain(text: str) -> str:
+    """Someone's text, to be shown as it is."""
+    return discord.utils.escape_markdown(text, ignore_links=False)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _split(text: str) -> list[str]:
+    parts = [""]
+    for line in text.splitlines() if len(text) > _LIMIT else [text]:
+        if len(parts[-1]) + len(line) >= _LIMIT and parts[-1]:
+            parts.append("")
+        parts[-1] += f"{line[: _LIMIT - 1]}\n"
+    if len(parts) > _MAX_PARTS:
+        parts[_MAX_PARTS - 1 :] = ["…and more than fits here. Name one channel to see the rest."]
+    return [part.strip() for part in parts]

@@ -1,0 +1,60 @@
+"""Which of Discord's messages may be learned, and from where."""
+
+from typing import Any
+
+import discord
+
+from bot.message import Message
+
+Learnable = discord.TextChannel | discord.VoiceChannel | discord.StageChannel | discord.ForumChannel
+
+_CHAT = (discord.MessageType.default, discord.MessageType.reply)
+
+
+def is_chat(message: discord.Message) -> bool:
+    """Whether a person wrote it. A forward has no content of its own, and so gives no words."""
+    return message.type in _CHAT and not message.author.bot and not message.webhook_id
+
+
+def to_learn(message: discord.Message, me: int, channel_id: int) -> Message | None:
+    """`channel_id` is the channel that the message or its thread is in.
+
+    What is said to the bot is a prompt and not chat, so it has no text; if an edit made it one, the
+    earlier version still goes.
+    """
+    if not is_chat(message):
+        return None
+    return Message(
+        "" if me in message.raw_mentions else message.content,
+        message.id,
+        channel_id,
+        thread_id=0 if message.channel.id == channel_id else message.channel.id,
+        author_id=message.author.id,
+        edited=int(message.edited_at.timestamp() * 1000) if message.edited_at else 0,
+    )
+
+
+def home_of(room: Any) -> int:
+    """The channel that a room's text belongs to; zero for a private thread or an unknown room."""
+    if isinstance(room, discord.Thread):
+        return 0 if room.is_private() else room.parent_id
+    return room.id if isinstance(room, Learnable) else 0
+
+
+def missing_permissions(channel: Learnable, member: discord.Member | None = None) -> list[str]:
+    """What the bot, or a member, lacks to read a channel and its history."""
+    has = channel.permissions_for(member or channel.guild.me)
+    if not has.view_channel:
+        return ["View Channel"]
+    needed = {"Read Message History": has.read_message_history}
+    if isinstance(channel, discord.VoiceChannel | discord.StageChannel):
+        needed["Connect"] = has.connect
+    return [name for name, granted in needed.items() if not granted]
+
+
+def may_send(room: Any, permissions: discord.Permissions) -> bool:
+    if isinstance(room, discord.Thread):
+        return permissions.send_messages_in_threads and (
+            not room.locked or permissions.manage_threads
+        )
+    return permissions.send_messages

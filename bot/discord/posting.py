@@ -1,0 +1,35 @@
+"""A generated message as it is posted: its small print and its buttons."""
+
+import discord
+
+from bot.brain.guild import Guild
+from bot.brain.speech import Request, Saying
+from bot.discord.components import button, row
+from bot.store.posts import Post
+
+_SEED_SHOWN = 60
+
+
+def present(
+    guild: Guild, post_id: int, request: Request, saying: Saying, channel: int = 0
+) -> tuple[str, discord.ui.View | None]:
+    """Remember what the buttons will need, and give the text and the buttons."""
+    guild.inbox.posts[post_id] = Post(
+        saying.seed,
+        saying.sources,
+        request.words,
+        request.order,
+        request.position,
+        request.authors,
+        channel,
+    )
+    notes = []
+    if request.authors:
+        notes.append(f"Imitating {' and '.join(f'<@{author}>' for author in request.authors)}.")
+    if saying.shortened_to:
+        used = discord.utils.escape_markdown(saying.shortened_to[:_SEED_SHOWN])
+        notes.append(f"Nobody has said that whole seed, so I used “{used}”.")
+    if not saying.original:
+        notes.append("There is little to mix yet, so this is close to a real message.")
+    text = f"{saying.text}\n-# {' '.join(notes)}" if notes else saying.text
+    return text, row([button("again", post_id, "Again"), button("sources", post_id, "Sources")])

@@ -1,0 +1,72 @@
+"""Which guilds the bot is in, and erasing those that removed it."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NoReturn
+
+import discord
+
+from bot.brain.brain import Brain
+from bot.errors import UnavailableError
+from bot.store import guilds, posts, upkeep
+
+log = logging.getLogger(__name__)
+
+GRACE_DAYS = 7
+_HOUR = 3600
+
+
+class Presence:
+    """Only this application's guilds, on this process's shards, are ever marked or erased."""
+
+    def __init__(
+        self, client: discord.AutoShardedClient, brain: Brain, clock: Callable[[], float]
+    ) -> None:
+        self._client = client
+        self._brain = brain
+        self._clock = clock
+        self._present: dict[int, set[int]] = {}
+        """By shard, including guilds in an outage."""
+
+    async def roll_call(self, shard: int, guild_ids: set[int]) -> None:
+        self._present[shard] = guild_ids
+        await self._record()
+
+    async def joined(self, guild_id: int) -> None:
+        self._present[self._shard_of(guild_id)].add(guild_id)
+        await self._record()
+
+    async def left(self, guild_id: int) -> None:
+        self._present[self._shard_of(guild_id)].discard(guild_id)
+        await self._record()
+
+    async def keep_house(self) -> NoReturn:
+        database = self._brain.database
+        while True:
+            await asyncio.sleep(_HOUR)
+            with suppress(UnavailableError):
+                if not any(shard.is_closed() for shard in self._client.shards.values()):
+                    await self._record()
+                await database.write(lambda db: posts.expire(db, self._clock()))
+                await database.maintain(upkeep.compact)
+
+    async def _record(self) -> None:
+        application, now = self._client.application_id or 0, self._clock()
+        present, shards = set().union(*self._present.values()), set(self._present)
+
+        def is_ours(guild_id: int) -> bool:
+            return self._shard_of(guild_id) in shards
+
+        gone = await self._brain.database.write(
+            lambda db: guilds.roll_call(db, application, present, is_ours, now)
+        )
+        for guild_id, since in gone.items():
+            back = guild_id in self._present[self._shard_of(guild_id)]
+            if now - since >= GRACE_DAYS * 24 * _HOUR and not back:
+                await self._brain.guild(guild_id).write(guilds.purge)
+                log.info("Erased guild %d, which removed the bot", guild_id)
+
+    def _shard_of(self, guild_id: int) -> int:
+        return (guild_id >> 22) % (self._client.shard_count or 1)
