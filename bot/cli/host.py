@@ -1,0 +1,107 @@
+"""`run`, `doctor`, `health`, `backup` and `encrypt`."""
+
+import logging
+import time
+import traceback
+from pathlib import Path
+from types import TracebackType
+
+import click
+
+from bot.cli import options
+from bot.cli.options import asynchronous, config_option
+from bot.errors import HostError, UserError
+from bot.store import upkeep
+
+_HEARTBEAT_SECONDS = 60
+
+
+class _Formatter(logging.Formatter):
+    def formatException(  # noqa: N802
+        self, ei: tuple[type[BaseException] | None, BaseException | None, TracebackType | None]
+    ) -> str:
+        """An exception's own message may quote what someone wrote, so it is left out."""
+        kind, error, trace = ei
+        code = getattr(error, "code", None) or getattr(error, "sqlite_errorname", "")
+        return f"{''.join(traceback.format_tb(trace))}{kind and kind.__name__} {code}"
+
+
+def _start_logging(level: str) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+    # Libraries stay at WARNING: discord.py's own DEBUG log prints message text.
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    logging.getLogger("bot").setLevel(level.upper())
+
+
+@click.command()
+@config_option
+@asynchronous
+async def run() -> None:
+    """Run the bot."""
+    from bot.discord import service
+
+    config = options.settings()
+    _start_logging(config.log_level)
+    service.require_token(config)
+    try:
+        async with options.open_brain(config) as brain:
+            await service.serve(config, brain)
+    except UserError:
+        raise
+    except Exception:
+        logging.getLogger("bot").exception("Stopped by an unexpected error")
+        raise SystemExit(1) from None
+
+
+@click.command()
+@config_option
+@asynchronous
+async def doctor() -> None:
+    """Check the configuration, database, token and intent."""
+    from bot.discord import service
+
+    config = options.settings()
+    _start_logging("error")
+    click.echo("ok  configuration")
+    async with options.open_brain(config) as brain:
+        click.echo(f"ok  data folder: {config.path.resolve().parent}")
+        if not await brain.database.read(upkeep.is_sound):
+            raise HostError(f"The database {config.path} is damaged: restore a backup.")
+    click.echo(f"ok  database: {'encrypted' if config.database_key else 'not encrypted'}")
+    invite = await service.check(config)
+    click.echo(f"ok  token\nok  Message Content intent\nInvite link: {invite}")
+
+
+@click.command()
+@config_option
+def health() -> None:
+    """Exit with 0 if the bot is connected to Discord."""
+    heartbeat = options.settings().heartbeat
+    if not heartbeat.exists() or time.time() - heartbeat.stat().st_mtime > _HEARTBEAT_SECONDS:
+        raise UserError("The bot is not connected to Discord.")
+    click.echo("The bot is connected to Discord.")
+
+
+@click.command()
+@click.argument("file", type=options.FILE)
+@config_option
+def backup(file: Path) -> None:
+    """Write a consistent copy of the database, also while the bot runs."""
+    config = options.existing_database()
+    upkeep.backup(config.path, config.database_key, file)
+    click.echo(f"Wrote {file}.")
+
+
+@click.command()
+@config_option
+def encrypt() -> None:
+    """Encrypt the database with MARKOV_DATABASE_KEY. Stop the bot first."""
+    config = options.existing_database()
+    if not config.database_key:
+        raise HostError("Set MARKOV_DATABASE_KEY to the key that you want to use.")
+    upkeep.encrypt(config.path, config.database_key)
+    click.echo(f"Encrypted {config.path}. Earlier backups are still plain: replace them.")
+
+
+COMMANDS = (run, doctor, health, backup, encrypt)

@@ -1,0 +1,76 @@
+"""What several commands share: options, configuration and the way to the database."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
+from functools import wraps
+from pathlib import Path
+from random import Random
+from typing import Any, ParamSpec
+
+import click
+
+from bot import config, formats
+from bot.brain.brain import Brain
+from bot.errors import UserError
+
+P = ParamSpec("P")
+
+ID = click.IntRange(1, 2**63 - 1)
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+config_option = click.option(
+    "--config",
+    type=FILE,
+    expose_value=False,
+    callback=lambda context, _, path: path and context.meta.update(config=path),
+    help="The configuration file.  [default: config.toml, if there is one]",
+)
+format_option = click.option(
+    "--format",
+    "kind",
+    type=click.Choice(formats.FORMATS),
+    help="The file's format.  [default: recognised by content]",
+)
+encoding_option = click.option(
+    "--encoding", default="utf-8-sig", help="The file's encoding.  [default: UTF-8]"
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+random_option = click.option("--random-seed", type=int, help="Make the output repeatable.")
+
+
+def guild_option(*, required: bool) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return click.option(
+        "--guild", "guild_id", type=ID, metavar="ID", required=required, help="A server's id."
+    )
+
+
+def asynchronous(command: Callable[P, Coroutine[Any, Any, None]]) -> Callable[P, None]:
+    @wraps(command)
+    def run(*args: P.args, **kwargs: P.kwargs) -> None:
+        asyncio.run(command(*args, **kwargs))
+
+    return run
+
+
+def settings() -> config.Config:
+    return config.load(click.get_current_context().meta.get("config"), os.environ)
+
+
+def existing_database() -> config.Config:
+    found = settings()
+    if not found.path.exists():
+        raise UserError(
+            f"There is no database at {found.path}: import a file, run the bot, or set"
+            " MARKOV_DATABASE."
+        )
+    return found
+
+
+@asynccontextmanager
+async def open_brain(found: config.Config, rng: Random | None = None) -> AsyncIterator[Brain]:
+    async with Brain.open(
+        found.path, found.database_key, memory_mb=found.memory_mb, rng=rng or Random()
+    ) as brain:
+        yield brain
