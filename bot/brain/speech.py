@@ -44,6 +44,8 @@ class Merit(NamedTuple):
     """What makes one walk better than another, most important first."""
 
     original: bool = True
+    mixed: bool = True
+    """Not a straight copy from one message, which is the least to ask where nothing is original."""
     blended: bool = True
     fresh: bool = True
     complete: bool = True
@@ -84,7 +86,7 @@ def say(view: View, request: Request) -> Saying:
     draft = _compose(view, voices, keys, request)
     if keys and not request.position and not (draft and draft.merit.original):
         around = _compose(view, voices, keys, replace(request, position="anywhere"))
-        draft = around if around and (around.merit.original or not draft) else draft
+        draft = max(filter(None, (draft, around)), key=lambda it: it.merit[:2], default=None)
     saying = _adopt(view, draft, keys)
     if _count_words(seed) < _count_words(asked):
         return replace(saying, shortened_to=folded(seed))
@@ -161,8 +163,10 @@ def _compose(
         )
         if walk.keys == avoid or (best and merit <= best.merit):
             continue
+        original = is_original(walk, (corpus.index, corpus.unmarked), is_mark)
         merit = merit._replace(
-            original=is_original(walk, (corpus.index, corpus.unmarked), is_mark),
+            original=original,
+            mixed=original or not corpus.index.holds(walk.keys),
             blended=len(voices) == 1 or not any(_explains(voice, walk) for voice in voices),
         )
         if best and merit <= best.merit:

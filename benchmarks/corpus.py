@@ -1,0 +1,56 @@
+"""What the benchmarks share: the corpus, our learning path, and printing figures."""
+
+import json
+import lzma
+import sys
+from contextlib import asynccontextmanager
+from itertools import islice
+from pathlib import Path
+from random import Random
+
+GUILD = 1
+
+
+def rows(path, count=None):
+    with (lzma.open if str(path).endswith(".xz") else open)(path, "rt", encoding="utf-8") as file:
+        return [json.loads(line) for line in islice(file, count)]
+
+
+def write_rows(path, some):
+    with Path(path).open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(row) + "\n" for row in some)
+
+
+def peer_text(texts):
+    """The messages as markovify's NewlineText takes them."""
+    return "\n".join(" ".join(text.split()) for text in texts)
+
+
+@asynccontextmanager
+async def our_guild(database, file=None):
+    """The guild in a database, after learning a file as `markov-bot import` does."""
+    from bot import formats
+    from bot.brain.brain import Brain
+    from bot.brain.importing import Import
+
+    async with Brain.open(database, memory_mb=4096, rng=Random(1)) as brain:
+        guild = brain.guild(GUILD)
+        if file:
+            with formats.open_file(file) as reading:
+                await Import(guild, reading).run()
+        yield guild
+
+
+def percentile(values, share):
+    return sorted(values)[min(int(len(values) * share), len(values) - 1)]
+
+
+def print_row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |")
+    sys.stdout.flush()
+
+
+def print_header(*cells):
+    print()
+    print_row(*cells)
+    print_row(*["---"] * len(cells))

@@ -1,0 +1,72 @@
+from collections import Counter, defaultdict
+from itertools import pairwise
+
+import pytest
+
+from bot.brain import letters, lookup, quiz, scoring, spelling
+from bot.store import preferences
+from tests.chain.model import assert_drawn_from
+
+
+async def test_completions_are_commonest_first_and_follow_earlier_words(pupil):
+    await pupil.learn("Cake cat cat", "the cat, the cow 😀 <@12>", "the cow café")
+    assert await pupil.think(lookup.complete, "CA") == ["cat", "cake", "café"]
+    assert await pupil.think(lookup.complete, "the c") == ["the cow", "the cat"]
+    assert await pupil.think(lookup.complete, "") == ["cat", "the", "cow", "cake", "café"]
+    assert await pupil.think(lookup.complete, "zxqv c") == []
+
+
+async def test_neighbours_are_the_chains_edges(pupil):
+    await pupil.learn("a b", "A b", "a a", "c a", "c d")
+    word, before, after = await pupil.think(lookup.neighbours, "A!")
+    assert (word, dict(after)) == ("a", {"b": 0.4, "(end)": 0.4, "a": 0.2})
+    assert dict(before) == {"(start)": 0.6, "c": 0.5}
+    await pupil.guild.write(preferences.block, "a b")
+    assert "b" not in dict((await pupil.think(lookup.neighbours, "a")).after)
+
+
+async def test_a_long_letter_walk_matches_the_matrix_in_any_script(pupil):
+    await pupil.learn("Абба, баба!", "аб 42 ва <@12> 😀", "ввв")
+    alphabet, table = await pupil.think(letters.transitions)
+    assert alphabet == "абв."
+    assert table[alphabet.index("в")].tolist() == [0.25, 0, 0.5, 0.25]
+    text = await pupil.think(letters.babble, "Ба", 20_000, 1)
+    assert (text[:2], len(text)) == ("ба", 20_000)
+    steps = defaultdict(Counter)
+    for letter, following in pairwise(text.replace(" ", ".")):
+        steps[letter][following] += 1
+    for letter, row in zip(alphabet, table, strict=True):
+        assert_drawn_from(steps[letter], +Counter(dict(zip(alphabet, row, strict=True))))
+
+
+async def test_the_letter_chain_takes_the_newest_letters_and_follows_changes(pupil, monkeypatch):
+    monkeypatch.setattr(spelling, "WINDOW", 100)
+    await pupil.learn(*["old"] * 50, *["new"] * 50)
+    assert set(await pupil.think(letters.babble)) == set("new ")
+    (added,) = await pupil.learn("q")
+    assert "q" in await pupil.think(letters.babble, "", 2000)
+    pupil.guild.inbox.deleted.append(added)
+    assert "q" not in await pupil.think(letters.babble, "", 2000)
+
+
+async def test_a_typical_text_ranks_above_its_shuffle_and_the_odd_word_is_named(pupil, chatter):
+    await pupil.learn(*chatter)
+    _, typical = await pupil.think(scoring.rank, "hello we often bake old cakes tonight")
+    _, shuffled = await pupil.think(scoring.rank, "cakes often hello tonight we old bake")
+    assert shuffled == 0 < typical
+    assert (await pupil.think(scoring.score, "hello we often Yodel old cakes")).surprise == "yodel"
+
+
+async def test_a_stored_message_is_not_scored_against_itself(pupil, chatter):
+    await pupil.learn(*chatter)
+    before = await pupil.think(scoring.score, "quixotic zebras jump")
+    await pupil.learn("Quixotic zebras jump!")
+    assert await pupil.think(scoring.score, "quixotic zebras jump") == before
+
+
+async def test_quiz_questions_look_alike_and_are_labelled_truly(pupil, chatter):
+    await pupil.learn(*(f"{line.capitalize()}!" for line in chatter), *["Lol"] * 300)
+    questions = [await pupil.think(quiz.ask) for _ in range(60)]
+    assert all(question.real == (question.text in chatter) for question in questions)
+    assert all(len(question.text.split()) >= 7 for question in questions)
+    assert sum(question.real for question in questions) == pytest.approx(30, abs=14)
