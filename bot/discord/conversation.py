@@ -1,6 +1,7 @@
 """Answering when spoken to, and now and then unprompted."""
 
 import logging
+import re
 from typing import Any
 
 import discord
@@ -10,7 +11,7 @@ from bot.brain.corpus import NothingLearnedError
 from bot.brain.guild import Guild
 from bot.discord import posting, reach
 from bot.discord.client import MarkovBot
-from bot.discord.messages import is_chat, may_send
+from bot.discord.messages import home_of, is_chat, may_send
 from bot.errors import HostError, UserError
 from bot.text import join, learnable
 
@@ -20,6 +21,7 @@ _NOTHING = (
     "I have nothing that I may use here yet. Someone with Manage Server can teach me with"
     " `/markov-admin setup`."
 )
+_TOO_EARLY = "I have nothing to draw on yet. Chat a little, then try again!"
 
 
 async def consider(bot: MarkovBot, guild: Guild, message: discord.Message) -> None:
@@ -28,14 +30,16 @@ async def consider(bot: MarkovBot, guild: Guild, message: discord.Message) -> No
         return
     parent = room.parent_id if isinstance(room, discord.Thread) else room.id
     wishes = guild.settings.replies_in(room.id, parent)
-    addressed = bool(wishes.mentions) and _is_addressed(message, message.guild.me)
+    me = message.guild.me
+    text, mentions = _own_mention(me).subn(" ", message.content)
+    addressed = bool(wishes.mentions and (mentions or _replies_to(message, me)))
     if not addressed and bot.brain.rng.random() * 100 >= (wishes.chance or 0):
         return
     if wishes.muted_until > bot.clock() or not message.guild.get_channel(parent):
         return
-    permissions = room.permissions_for(message.guild.me)
+    permissions = room.permissions_for(me)
     # Cleaned, so that no answer gives away a spoiler.
-    (prompt,) = learnable([message.content], guild.settings.ignore_prefixes)
+    (prompt,) = learnable([text], guild.settings.ignore_prefixes)
     if not may_send(room, permissions) or not (addressed or prompt):
         return
     if addressed or not bot.cooldowns.wait((room.id,), bot.config.reply_cooldown):
@@ -63,7 +67,9 @@ async def _answer(
     except UserError as error:
         if not addressed:
             return
-        text, view = _NOTHING if isinstance(error, NothingLearnedError) else str(error), None
+        text, view = str(error), None
+        if isinstance(error, NothingLearnedError):
+            text = _TOO_EARLY if guild.settings.learns(home_of(room)) else _NOTHING
     extras: dict[str, Any] = {"view": view} if view else {}
     if permissions.read_message_history:
         extras["reference"] = message.to_reference(fail_if_not_exists=False)
@@ -73,11 +79,12 @@ async def _answer(
         log.warning("Discord refused a reply in %d with code %d", room.id, error.code)
 
 
-def _is_addressed(message: discord.Message, me: discord.Member) -> bool:
-    replied_to = message.reference.resolved if message.reference else None
-    own_role = me.guild.self_role
-    return (
-        me.id in message.raw_mentions
-        or (own_role is not None and own_role.id in message.raw_role_mentions)
-        or (isinstance(replied_to, discord.Message) and replied_to.author.id == me.id)
-    )
+def _own_mention(me: discord.Member) -> re.Pattern[str]:
+    """It is no part of the prompt. Discord offers the bot's role too, under the same name."""
+    role = me.guild.self_role
+    return re.compile(f"<@!?{me.id}>" + (f"|{role.mention}" if role else ""))
+
+
+def _replies_to(message: discord.Message, me: discord.Member) -> bool:
+    original = message.reference.resolved if message.reference else None
+    return isinstance(original, discord.Message) and original.author.id == me.id

@@ -5,9 +5,12 @@ import discord
 from bot.brain.guild import Guild
 from bot.brain.speech import Request, Saying
 from bot.discord.components import button, row
+from bot.discord.exchange import plain
 from bot.store.posts import Post
 
 _SEED_SHOWN = 60
+_FEWEST_TO_MIX = 3
+"""Any two words in a row come from one message."""
 
 
 def present(
@@ -26,10 +29,12 @@ def present(
     notes = []
     if request.authors:
         notes.append(f"Imitating {' and '.join(f'<@{author}>' for author in request.authors)}.")
-    if saying.shortened_to:
-        used = discord.utils.escape_markdown(saying.shortened_to[:_SEED_SHOWN])
-        notes.append(f"Nobody has said that whole seed, so I used “{used}”.")
-    if not saying.original:
+    if used := saying.shortened_to:
+        part = f"“{plain(used)}” from" if len(used) <= _SEED_SHOWN else "part of"
+        notes.append(f"I could use only {part} that seed.")
+    if request.words < _FEWEST_TO_MIX:
+        notes.append("That is too few words to mix: try more `words`.")
+    elif not saying.original:
         notes.append("There is little to mix yet, so this is close to a real message.")
     text = f"{saying.text}\n-# {' '.join(notes)}" if notes else saying.text
     return text, row([button("again", post_id, "Again"), button("sources", post_id, "Sources")])

@@ -38,7 +38,7 @@ async def babble(
             raise UserError("I have not seen those letters here. Try another start, or none.")
         text = await exchange.think(letters.babble, known, length, order)
         if known != letters.letters_of(start):
-            text += "\n-# Nobody has written that whole start, so I used the end of it."
+            text += "\n-# I have not seen that whole start here, so I used the end of it."
         await exchange.send(text)
 
 
@@ -52,14 +52,16 @@ async def score(interaction: Interaction, text: Range[str, 1, scoring.MAX_TEXT])
 @app_commands.context_menu(name="Score this message")
 async def score_message(interaction: Interaction, message: discord.Message) -> None:
     async with handling(interaction) as exchange:
-        await _score(exchange, join(learnable([message.content], ())[0]))
+        await _score(exchange, message.content)
 
 
 async def _score(exchange: Exchange, text: str) -> None:
     exchange.cool_down()
-    found, share = await exchange.think(scoring.rank, text)
+    # Cleaned as the messages that it is compared with were, which also keeps spoilers hidden.
+    (words,) = learnable([text], ())
+    found, share = await exchange.think(scoring.rank, join(words))
     lines = [f"That is more typical than **{share:.0%}** of messages here."]
-    if found.surprise:
+    if found.surprise and len(words) > 1:
         lines.append(f"The most surprising word: **{plain(found.surprise[:100])}**")
     figures = f"{found.words.per_step:.2f} a word"
     if found.letters:
@@ -67,9 +69,14 @@ async def _score(exchange: Exchange, text: str) -> None:
     await exchange.send("\n".join([*lines, f"-# Log probability: {figures}."]))
 
 
+async def _suggest_word(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
+    """A graph takes one word, so a phrase must not be offered."""
+    return await suggest(interaction, typed.lstrip().partition(" ")[0])
+
+
 @app_commands.command(name="markov-graph", description="Draw the chain around a word")
 @app_commands.describe(word="Leave it out to see which letters follow which")
-@app_commands.autocomplete(word=suggest)
+@app_commands.autocomplete(word=_suggest_word)
 async def graph(interaction: Interaction, word: Range[str, 1, 100] = "") -> None:
     async with handling(interaction, private=False) as exchange:
         exchange.cool_down()
@@ -87,7 +94,9 @@ async def graph(interaction: Interaction, word: Range[str, 1, 100] = "") -> None
             edges = sorted(steps, key=lambda step: -step[1])[: lookup.DRAWN]
             picture = await asyncio.to_thread(lambda: _pictures().draw_matrix(alphabet, table))
         lines = [f"{n}. {plain(to)} · {chance:.1%}" for n, (to, chance) in enumerate(edges, 1)]
-        file = discord.File(BytesIO(picture), "chain.png", description="The chain, as listed.")
+        file = discord.File(
+            BytesIO(picture), "chain.png", description="A picture of the listed steps"
+        )
         await exchange.send("\n".join([title, *lines]), file=file)
 
 

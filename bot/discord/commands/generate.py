@@ -65,6 +65,8 @@ async def markov(
         if tts and not interaction.permissions.send_tts_messages:
             raise UserError("You need Send Text-to-Speech Messages here to use `tts`.")
         voices = [user or interaction.user, partner] if partner else [user]
+        if any(voice and voice.bot for voice in voices):
+            raise UserError("I do not learn from bots. Pick a person to imitate.")
         authors = tuple(dict.fromkeys(voice.id for voice in voices if voice))
         request = Request(seed, words, order, position, authors)
         await _post(exchange, request, channel.id if channel else 0, tts=tts)
@@ -76,13 +78,15 @@ async def again(interaction: Interaction, post_id: int) -> None:
             raise UserError("You need to be able to send messages here to press Again.")
         post = await _recall(exchange, post_id)
         request = Request("", post.words, post.order, post.position, post.authors)
-        if post.seed:
-            request = replace(request, seed=await exchange.think(lookup.spell, post.seed))
-        await _post(exchange, request, post.channel)
+        try:
+            if post.seed:
+                request = replace(request, seed=await exchange.think(lookup.spell, post.seed))
+            await _post(exchange, request, post.channel)
+        except lookup.UnknownWordError:
+            raise UserError("I can no longer use that seed. Try another with `/markov`.") from None
 
 
 async def _post(exchange: Exchange, request: Request, channel: int, *, tts: bool = False) -> None:
-    exchange.cool_down()
     guild = exchange.guild
     places = await exchange.places()
     for author in request.authors:
@@ -91,21 +95,26 @@ async def _post(exchange: Exchange, request: Request, channel: int, *, tts: bool
                 f"<@{author}> has not agreed to be imitated. They can allow it with"
                 " `/markov-me imitation allow:True`."
             )
-    if channel and places:
-        found = exchange.server.get_channel(channel)
-        rooms = {channel, *(child.id for child in getattr(found, "channels", ()))}
-        places &= {id_ for id_, it in guild.places.items() if rooms & {it.channel, it.thread}}
+    exchange.cool_down()
+    chosen = places & _places_in(exchange, channel) if channel else places
     try:
-        saying = await guild.think(places, speech.say, request)
+        saying = await guild.think(chosen, speech.say, request)
     except NothingLearnedError:
-        if not channel:
+        if chosen == places:
             raise
         raise UserError(
-            f"I have nothing from <#{channel}> that I may use here. Try it there, or leave out"
-            " `channel`."
+            f"I have nothing from <#{channel}> that I may use here. Pick another `channel`, or"
+            " leave it out."
         ) from None
     text, view = posting.present(guild, exchange.interaction.id, request, saying, channel)
     await exchange.send(text, view=view, tts=tts)
+
+
+def _places_in(exchange: Exchange, channel: int) -> set[int]:
+    """A thread, a channel with its threads, or all of a category."""
+    found = exchange.server.get_channel(channel)
+    rooms = {channel, *(child.id for child in getattr(found, "channels", ()))}
+    return {id_ for id_, it in exchange.guild.places.items() if rooms & {it.channel, it.thread}}
 
 
 async def sources(interaction: Interaction, post_id: int) -> None:
@@ -124,11 +133,14 @@ async def sources(interaction: Interaction, post_id: int) -> None:
             for id_, place in shown.items()
             if id_ > 0 and exchange.server.get_channel(place.channel)
         ]
-        lines = [f"Stitched from {counted(len(shown), 'message')}:", *links[:_LINKS]]
+        total = len(set(post.sources))
+        lines = [f"Stitched from {counted(total, 'message')}:", *links[:_LINKS]]
         if len(links) > _LINKS:
             lines.append(f"- and {len(links) - _LINKS} more")
         if len(links) < len(shown):
             lines.append(f"- {len(shown) - len(links)} from imported files, with no link")
+        if len(shown) < total:
+            lines.append(f"- {total - len(shown)} since forgotten, or not to be shown here")
         await exchange.send("\n".join(lines))
 
 

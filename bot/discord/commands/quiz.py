@@ -8,7 +8,7 @@ from functools import partial
 import discord
 from discord import app_commands
 
-from bot.brain.quiz import ask
+from bot.brain.quiz import Question, ask
 from bot.discord.client import Interaction
 from bot.discord.components import Handler, button, row
 from bot.discord.exchange import handling, plain
@@ -20,8 +20,19 @@ SECONDS = 45
 @dataclass
 class Round:
     host: int
+    question: Question
     votes: dict[int, bool] = field(default_factory=dict)
-    over: asyncio.Event = field(default_factory=asyncio.Event)
+
+    @property
+    def heading(self) -> str:
+        return f"**Real or generated?**\n> {plain(self.question.text)}"
+
+    @property
+    def result(self) -> str:
+        real = self.question.real
+        right = sum(vote == real for vote in self.votes.values())
+        tally = f"{right} of {len(self.votes)} got it right" if self.votes else "Nobody voted"
+        return f"{self.heading}\nIt was **{_name(real)}**! {tally}."
 
 
 _rounds: dict[int, Round] = {}
@@ -31,26 +42,22 @@ _rounds: dict[int, Round] = {}
 async def quiz(interaction: Interaction) -> None:
     async with handling(interaction, private=False) as exchange:
         exchange.cool_down()
-        question = await exchange.think(ask)
-        heading = f"**Real or generated?**\n> {plain(question.text)}"
+        playing = Round(interaction.user.id, await exchange.think(ask))
         buttons = [
             button("real", interaction.id, "Real", discord.ButtonStyle.primary),
             button("generated", interaction.id, "Generated", discord.ButtonStyle.primary),
             button("reveal", interaction.id, "Reveal"),
         ]
-        playing = _rounds[interaction.id] = Round(interaction.user.id)
+        hint = f"-# One vote each. The answer comes <t:{int(exchange.bot.clock()) + SECONDS}:R>."
+        _rounds[interaction.id] = playing
         try:
-            hint = f"-# One vote each. The answer comes in {SECONDS} seconds."
-            await exchange.send(f"{heading}\n{hint}", view=row(buttons))
-            with suppress(TimeoutError):
-                await asyncio.wait_for(playing.over.wait(), SECONDS)
+            await exchange.send(f"{playing.heading}\n{hint}", view=row(buttons))
+            await asyncio.sleep(SECONDS)
         finally:
-            del _rounds[interaction.id]
-        right = sum(vote == question.real for vote in playing.votes.values())
-        tally = f"{right} of {len(playing.votes)} got it right" if playing.votes else "Nobody voted"
-        answer = f"It was **{'real' if question.real else 'generated'}**! {tally}."
-        with suppress(discord.NotFound):  # a moderator may have removed it
-            await interaction.edit_original_response(content=f"{heading}\n{answer}", view=None)
+            unrevealed = _rounds.pop(interaction.id, None)
+        if unrevealed:
+            with suppress(discord.NotFound):  # a moderator may have removed it
+                await interaction.edit_original_response(content=playing.result, view=None)
 
 
 async def vote(interaction: Interaction, round_id: int, *, real: bool) -> None:
@@ -59,7 +66,7 @@ async def vote(interaction: Interaction, round_id: int, *, real: bool) -> None:
         if interaction.user.id in votes:
             raise UserError("You have already voted in this round.")
         votes[interaction.user.id] = real
-        await exchange.send(f"You voted **{'real' if real else 'generated'}**. Good luck!")
+        await exchange.send(f"You voted **{_name(real)}**. Good luck!")
 
 
 async def reveal(interaction: Interaction, round_id: int) -> None:
@@ -67,8 +74,12 @@ async def reveal(interaction: Interaction, round_id: int) -> None:
         playing = _find(round_id)
         if interaction.user.id != playing.host:
             raise UserError("Only whoever started this round can end it early. Not long now!")
-        await interaction.response.defer()
-        playing.over.set()
+        del _rounds[round_id]
+        await interaction.response.edit_message(content=playing.result, view=None)
+
+
+def _name(real: bool) -> str:
+    return "real" if real else "generated"
 
 
 def _find(round_id: int) -> Round:
