@@ -1,0 +1,64 @@
+"""`/markov-quiz`."""
+
+from tests.e2e import chatter
+from tests.e2e.chatter import admin, assert_no_leak, refusal
+from tests.loopback import until
+
+REAL = {line.lower() for line in chatter.ALICE + chatter.BOB}
+
+
+def question(quiz):
+    assert not quiz.ephemeral, quiz
+    return quiz.content.splitlines()[1].removeprefix("> ")
+
+
+async def reveal(host, quiz):
+    """Whether the quiz says that its message was real."""
+    await host.press(quiz, "Reveal")
+    assert not quiz.buttons
+    return "It was **real**" in quiz.content
+
+
+async def test_everyone_votes_once_and_the_reveal_is_true(server, bot):
+    await chatter.start(server, bot)
+    alice, bob, room = server.alice, server.bob, server.general
+
+    quiz = await alice.slash(room, "markov-quiz")
+    assert quiz.buttons == ["Real", "Generated", "Reveal"]
+    for member, vote in ((alice, "Real"), (bob, "Real"), (server.admin, "Generated")):
+        assert vote.lower() in refusal(await member.press(quiz, vote))
+    assert "already voted" in refusal(await bob.press(quiz, "Generated"))
+    assert "whoever started" in refusal(await bob.press(quiz, "Reveal"))
+    right = 2 if await reveal(alice, quiz) else 1
+    assert f"{right} of 3 got it right" in quiz.content
+
+    await admin(server, "block", phrase="pizza")
+    answers = []
+
+    async def both_kinds_seen():
+        quiz = await bob.slash(room, "markov-quiz")
+        answers.append(await reveal(bob, quiz))
+        assert answers[-1] == (question(quiz) in REAL)
+        assert question(quiz).islower()
+        assert "pizza" not in quiz.content
+        assert "Nobody voted" in quiz.content
+        return len(answers) >= 15 and len(set(answers)) == 2
+
+    await until(both_kinds_seen)
+    assert_no_leak(server)
+
+
+async def test_too_little_chat_and_a_restart_each_name_the_next_step(server, bot):
+    alice, room = server.alice, server.general
+    room.seed(["hello there"], alice)
+    await bot.start()
+    await chatter.learn(server, room, 1)
+    assert "more messages" in refusal(await alice.slash(room, "markov-quiz"))
+
+    for line in chatter.ALICE:
+        room.post(alice, line)
+    await chatter.learn(server, room, 101)
+    quiz = await alice.slash(room, "markov-quiz")
+    await bot.restart()
+    for label in quiz.buttons:
+        assert "`/markov-quiz`" in refusal(await alice.press(quiz, label))
