@@ -26,7 +26,10 @@ _CHUNK = re.compile(rf"(?:[^\s<]++|{COMMAND_MENTION}|<)+")
 _AROUND_TAGS = re.compile(f"({TAG.pattern})")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _OPENERS = "([{“‘«（［｛「『【〈《〔"
-_TITLE = re.compile(r"\b(?:Dr|St|Mme|Mlle)\. $")
+_ABBREVIATION = re.compile(
+    r"(?<![\w'’])(?:Mrs?|Ms|Messrs|Mme|Mlle|Dr|Prof|Rev|St|Mt|Capt|Col|Gen|Lt|Sgt"
+    r"|vs|cf|e\.g|i\.e|[A-HJ-Z])\. $"  # an initial; "I." mostly does end a sentence
+)
 
 
 def split(text: str) -> list[str]:
@@ -42,9 +45,9 @@ def sentences(paragraph: str) -> list[str]:
     from icu4py.breakers import SentenceBreaker
 
     found: list[str] = []
-    # "ss=standard" turns on ICU's list of abbreviations, which has "Mr." but lacks a few titles.
-    for sentence in SentenceBreaker(without_controls(paragraph), "en@ss=standard"):
-        if found and _TITLE.search(found[-1][-8:]):
+    # ICU's own abbreviations ("@ss=standard") lack "Dr.", and are compiled anew for every text.
+    for sentence in SentenceBreaker(without_controls(paragraph), "en"):
+        if found and _ABBREVIATION.search(found[-1][-10:]):
             found[-1] += sentence
         else:
             found.append(sentence)
