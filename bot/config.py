@@ -19,7 +19,7 @@ class Config(msgspec.Struct, frozen=True):
     """config.example.toml explains each key."""
 
     token: str = ""
-    database: str = "data/markov.db"
+    database: Annotated[str, Meta(min_length=1)] = "data/markov.db"
     database_key: str = ""
     memory_mb: Annotated[int, Meta(ge=16)] = 1024
     cooldown: Seconds = 2
@@ -42,6 +42,7 @@ class Config(msgspec.Struct, frozen=True):
         return Path(f"{self.path}.alive")
 
 
+_PREFIX = re.compile("^(markov|discord)_")
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Config)}
 VARIABLES = {f"MARKOV_{key.upper()}": key for key in _TYPES if key != "token"} | {
     "DISCORD_TOKEN": "token"
@@ -64,10 +65,11 @@ def load(path: Path | None, environment: Mapping[str, str]) -> Config:
         elif re.match("MARKOV_(?!BOT_|CONFIG$)", name) and name not in VARIABLES:
             raise _unknown("The environment has an unknown variable", name, list(VARIABLES))
     config = Config(**values)
-    if config.shard_ids is not None and not (
-        config.shard_ids and max(config.shard_ids) < (config.shard_count or 0)
+    ids = config.shard_ids
+    if ids is not None and not (
+        0 < len(ids) == len(set(ids)) and max(ids) < (config.shard_count or 0)
     ):
-        raise HostError("`shard_ids` must name at least one shard, each below `shard_count`.")
+        raise HostError("`shard_ids` must name one or more different shards below `shard_count`.")
     return config
 
 
@@ -79,16 +81,21 @@ def _read(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise HostError(f"{path} is in another encoding: save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise HostError(f"{path} is not valid TOML: {error}. Text needs 'quotes'.") from None
+        raise HostError(
+            f"{path} is not valid TOML: {error}. Write each line as key = 'text' or key = 5, with"
+            " plain quotes and spaces."
+        ) from None
 
 
 def _checked(key: str, value: Any, where: str) -> Any:
     if isinstance(value, str) and key != "database_key":
         value = value.strip()
+        if key == "database" and not value.isprintable():  # TOML finds a line feed in "C:\new"
+            raise HostError(f"Bad value for {where}: put a path with backslashes in single quotes.")
         if key == "token":
             value = value.strip("\"'").removeprefix("Bot ")  # as it is often pasted
         elif key == "shard_ids":
-            value = sorted(set(value.replace(",", " ").split()))
+            value = value.strip("[]").replace(",", " ").split()
         elif key == "log_level":
             value = value.lower()
     try:
@@ -98,5 +105,7 @@ def _checked(key: str, value: Any, where: str) -> Any:
 
 
 def _unknown(problem: str, name: str, known: list[str]) -> HostError:
-    close = get_close_matches(name, known, n=1, cutoff=0.5)
+    # Compared without their prefixes, MARKOV_TOKEN is close to DISCORD_TOKEN and to nothing else.
+    bare = {_PREFIX.sub("", it.lower()): it for it in known}
+    close = [bare[it] for it in get_close_matches(_PREFIX.sub("", name.lower()), bare, n=1)]
     return HostError(f"{problem}, {name!r}" + (f": did you mean {close[0]}?" if close else "."))
