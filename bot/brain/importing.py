@@ -22,6 +22,9 @@ from bot.store.transfer import Manifest
 MAX_NAME = 100
 """An import goes by the end of its file's name: as much as fits a choice in Discord."""
 
+MAX_ROOMS = 10_000
+"""Channels and threads in an upload. Every command of the guild has to consider each of them."""
+
 _UNDATED = 1 << 62
 """Set in made-up ids that have no time in them, to keep those clear of real ids until 2049."""
 
@@ -71,6 +74,7 @@ class Import:
         self.summary = Summary()
         self._name = self.file.name[-MAX_NAME:]
         self._repeats: Counter[int] = Counter()
+        self._rooms: set[tuple[int, int]] = set()
         try:
             header = self.file.header
             self._manifest = msgspec.convert(header, Manifest, str_keys=True) if header else None
@@ -122,7 +126,7 @@ class Import:
         return -(_UNDATED | digest % (_UNDATED - 1))
 
     def _store(self, ledger: Ledger, batch: list[Message]) -> Counter[str]:
-        wanted = self._unfetched(ledger, batch) if self.file.format == "exporter-csv" else batch
+        wanted = self._unfetched(ledger, batch) if self.file.from_discord else batch
         self.summary.authorless |= not all(message.author_id for message in batch)
         number = cache(lambda *origin: places.number(ledger, self._place(*origin)))
         outcomes = learning.learn(
@@ -135,12 +139,21 @@ class Import:
         return outcomes + Counter({KNOWN: len(batch) - len(wanted)})
 
     def _unfetched(self, ledger: Ledger, batch: list[Message]) -> list[Message]:
-        """Rows with no ids are only of use where Discord's own copy has not been seen."""
-        cursor = cursors.every(ledger).get(self.channel or batch[0].channel_id)
-        if cursor and cursor.whole:
-            return []
-        superseded = withdrawals.superseded(ledger, [row.id for row in batch if row.sent])
-        return [row for row in batch if row.id not in superseded]
+        """A copy of a channel is only of use where Discord's own history has not been read.
+
+        What that history lacked was deleted, or is by a member who opted out.
+        """
+        whole = {room: it for room, it in cursors.every(ledger).items() if it.whole}
+        if self.file.format == "exporter-csv":
+            if (self.channel or batch[0].channel_id) in whole:
+                return []
+            superseded = withdrawals.superseded(ledger, [row.id for row in batch if row.sent])
+            return [row for row in batch if row.id not in superseded]
+        withdrawals.erase_stand_ins(ledger, [row.id for row in batch])
+        chosen = ledger.settings.channels
+        gapless = {id_ for id_, it in chosen.items() if it.learning and not it.floor}
+        read = {room: it.synced for room, it in whole.items() if it.channel in gapless}
+        return [it for it in batch if not 0 < it.id <= read.get(it.thread_id or it.channel_id, 0)]
 
     def _place(self, channel: int, thread: int, exported: int) -> Place:
         mirror = self.file.from_discord
@@ -149,7 +162,9 @@ class Import:
             if not 0 < exported <= len(self._manifest.places):
                 raise UserError(f"{self.file.name}: a message names a place that line 1 lacks.")
             place = self._manifest.places[exported - 1]
-            if self.channel or self.shared or not self.trusted:
+            if not self.trusted:  # all of an upload goes by its name, for `remove` to find
+                place = place._replace(file=self._name)
+            elif self.channel or self.shared:
                 place = place._replace(file=place.file or self._name)
         if self.channel and self.channel not in (place.channel, place.thread):
             # Discord's history would contradict ids from another channel; a CSV file has none.
@@ -157,6 +172,11 @@ class Import:
             place = Place(self.channel, 0, place.file, False, mirror)
         if self.shared:
             place = place._replace(shared=True)
+        self._rooms.add((place.channel, place.thread))
+        if len(self._rooms) > MAX_ROOMS and not self.trusted:
+            raise UserError(
+                f"{self.file.name}: an upload can hold {MAX_ROOMS:,} channels and threads."
+            )
         if not place.shared and place.file:
             self.summary.channels.add(place.channel)
         return place
@@ -166,5 +186,7 @@ def remove(ledger: Ledger, name: str) -> int:
     """Erase an import as a whole, and say how many messages that was."""
     name = name[-MAX_NAME:]
     if not name or all(place.file != name for place in places.every(ledger).values()):
-        raise UserError("No import has that name.")
+        raise UserError(
+            "No import has that name: `/markov-admin status` and `markov-bot stats` list them."
+        )
     return len(places.erase(ledger, lambda place: place.file == name))

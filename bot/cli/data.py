@@ -17,6 +17,7 @@ from bot.cli import options
 from bot.cli.options import asynchronous, config_option, guild_option
 from bot.cli.progress import progress_bar
 from bot.errors import HostError, UserError
+from bot.formats.source import printable
 from bot.store import chains, guilds, transfer
 from bot.store.ledger import Ledger
 
@@ -26,12 +27,15 @@ from bot.store.ledger import Ledger
 @guild_option(required=True)
 @options.format_option
 @options.encoding_option
-@click.option("--channel", type=options.ID, metavar="ID", help="Treat it as this channel's text.")
+@click.option(
+    "--channel", type=options.discord_id, metavar="ID", help="Treat it as this channel's text."
+)
 @click.option(
     "--share",
     type=click.Choice(["audience", "everywhere"]),
     default="audience",
-    help="Where text from a channel may appear.",
+    show_default=True,
+    help="Where text from a channel may appear: where its readers are, or everywhere.",
 )
 @config_option
 @asynchronous
@@ -44,10 +48,12 @@ async def import_(
     share: str,
 ) -> None:
     """Learn files or folders, also while the bot runs."""
+    if not (found := formats.files(paths)):
+        raise UserError("That folder holds no files to import.")
     refused, authorless, channels = 0, False, set()
     async with options.open_brain(options.settings()) as brain:
         guild = brain.guild(guild_id)
-        for path in formats.files(paths):
+        for path in found:
             try:
                 with (
                     formats.open_file(
@@ -55,7 +61,9 @@ async def import_(
                     ) as file,
                     progress_bar(file.name) as show,
                 ):
-                    job = importing.Import(guild, file, channel or 0, share == "everywhere", True)
+                    job = importing.Import(
+                        guild, file, channel or 0, shared=share == "everywhere", trusted=True
+                    )
                     summary = await job.run(show)
             except HostError:
                 raise
@@ -68,9 +76,9 @@ async def import_(
             channels |= summary.channels - guild.settings.channels.keys()
     if channels:
         click.echo(
-            "Text from a channel appears only where that channel's readers are. If the server does"
-            " not have the channel, it stays unused until you import it again with --channel ID or"
-            " --share everywhere; `/markov-admin status` shows which."
+            "Text from a channel appears only where that channel's readers are.\n"
+            "If the server does not have the channel, the text stays unused until you import it\n"
+            "again with --channel ID or --share everywhere. `/markov-admin status` shows which."
         )
     if authorless:
         click.echo("Text with no authors cannot follow opt-outs; `markov-bot unimport` removes it.")
@@ -87,14 +95,16 @@ async def unimport(names: tuple[str, ...], guild_id: int) -> None:
     """Erase what imported files taught. `stats` lists their names."""
     async with options.open_brain(options.existing_database()) as brain:
         guild = brain.guild(guild_id)
-        for name in names:
-            erased = await guild.write(importing.remove, Path(name).name)
-            click.echo(f"{Path(name).name}: {erased:,} messages erased.")
+        for name in (printable(Path(name).name) for name in names):
+            erased = await guild.write(importing.remove, name)
+            click.echo(f"{name}: {erased:,} erased.")
 
 
 @click.command()
 @guild_option(required=True)
-@click.option("-o", "--output", type=options.FILE, help="[default: standard output]")
+@click.option(
+    "-o", "--output", type=options.FILE, help="May end in .gz or .xz.  [default: standard output]"
+)
 @config_option
 @asynchronous
 async def export(guild_id: int, output: Path | None) -> None:
@@ -119,6 +129,7 @@ def _write_export(ledger: Ledger, file: IO[bytes], show: Callable[[float], objec
         file.write(formats.export_lines(batch))
         done += len(batch)
         show(done / total)
+    file.flush()  # a closed pipe or a full disk should show now, not as Python exits
 
 
 @click.command()
@@ -128,20 +139,33 @@ def _write_export(ledger: Ledger, file: IO[bytes], show: Callable[[float], objec
 @asynchronous
 async def stats(guild_id: int | None, as_json: bool) -> None:
     """Count what is stored, for one server or each."""
-    async with options.open_brain(options.existing_database()) as brain:
-        ids = [guild_id] if guild_id else sorted(await brain.database.read(guilds.revisions))
-        found = [await brain.guild(id_).read(guilds.totals) for id_ in ids]
-    rows = [{"guild": str(id_)} | totals._asdict() for id_, totals in zip(ids, found, strict=True)]
+    found = await _totals(guild_id)
+    messages = sum(totals.messages for totals in found.values())
+    words = sum(totals.words for totals in found.values())
     if as_json:
-        click.echo(json.dumps(rows[0] if guild_id else {"guilds": rows}))
+        rows = [{"guild": str(id_)} | totals._asdict() for id_, totals in found.items()]
+        everything = {"messages": messages, "words": words, "guilds": rows}
+        click.echo(json.dumps(rows[0] if guild_id else everything))
         return
-    for id_, totals in zip(ids, found, strict=True):
+    for id_, totals in found.items():
         click.echo(
             f"Guild {id_}: {totals.messages:,} messages, {totals.words:,} words,"
             f" {totals.channels:,} channels"
         )
         for name, count in totals.imports.items():
-            click.echo(f"  imported from {name}: {count:,} messages")
+            click.echo(f"  imported from {name}: {count:,}")
+    if len(found) != 1:
+        click.echo(f"{len(found):,} guilds: {messages:,} messages, {words:,} words")
+
+
+async def _totals(guild_id: int | None) -> dict[int, guilds.Totals]:
+    config = options.settings()
+    if not config.path.exists():  # counting is no reason to create one
+        click.echo(f"There is no database at {config.path} yet.", err=True)
+        return {guild_id: guilds.Totals(0, 0, 0, {})} if guild_id else {}
+    async with options.open_brain(config) as brain:
+        ids = [guild_id] if guild_id else sorted(await brain.database.read(guilds.revisions))
+        return {id_: await brain.guild(id_).read(guilds.totals) for id_ in ids}
 
 
 COMMANDS = (import_, unimport, export, stats)

@@ -16,14 +16,14 @@ from bot.brain import corpus, letters, lookup, scoring, speech, spelling
 from bot.brain.scoring import Likelihood
 from bot.chain import matrix
 from bot.chain.walk import Position
-from bot.cli.options import FILE, ID, json_option, random_option
+from bot.cli.options import FILE, discord_id, json_option, random_option
 from bot.cli.source import Source, source_options
 from bot.errors import UserError
 from bot.formats.matrix import ALPHABET, write_matrix
 from bot.text import join, split
 
-_MAX_COUNT = 1_000_000
-_MAX_LETTERS = 10_000_000
+_COUNT = click.IntRange(1, 1_000_000)
+_LENGTH = click.IntRange(1, 10_000_000)
 
 classic_option = click.option("--classic", is_flag=True, help="Use the textbook word model.")
 
@@ -31,11 +31,15 @@ classic_option = click.option("--classic", is_flag=True, help="Use the textbook 
 @click.command()
 @source_options(matrix=False)
 @click.option("-s", "--seed", "seeds", multiple=True, help="Words to build on; may be repeated.")
-@click.option("-n", "--numwords", type=click.IntRange(1, _MAX_COUNT), default=30, show_default=True)
-@click.option("--order", type=click.IntRange(1, corpus.MAX_ORDER), help="[default: automatic]")
+@click.option("-n", "--numwords", type=_COUNT, default=30, show_default=True, help="Most words.")
+@click.option(
+    "--order",
+    type=click.IntRange(1, corpus.MAX_ORDER),
+    help="Words of context: more reads better, fewer mixes more.  [default: automatic]",
+)
 @click.option("--position", type=click.Choice(get_args(Position)), help="Where the seed goes.")
-@click.option("--user", type=ID, metavar="ID", help="Use only this author's messages.")
-@click.option("--count", type=click.IntRange(1, _MAX_COUNT), default=1, help="Messages per seed.")
+@click.option("--user", type=discord_id, metavar="ID", help="Use only this author's messages.")
+@click.option("--count", type=_COUNT, default=1, show_default=True, help="Messages per seed.")
 @random_option
 @classic_option
 @json_option
@@ -50,7 +54,7 @@ async def say(
     classic: bool,
     as_json: bool,
 ) -> None:
-    """Generate messages, one a line."""
+    """Generate messages, one a line, from -i FILE or --guild ID."""
     if classic and (user or (order or 1) > 1 or (position or "start") != "start"):
         raise click.UsageError("--classic takes no --user, --order or --position.")
     async with AsyncExitStack() as stack:
@@ -73,6 +77,7 @@ async def say(
 async def _print_sayings(
     speak: Callable[[str], Awaitable[speech.Saying]], seed: str | None, count: int, as_json: bool
 ) -> bool:
+    copies = 0
     for number in range(count):
         try:
             saying = await speak(seed or "")
@@ -87,14 +92,19 @@ async def _print_sayings(
             _print_json(seed=seed, text=saying.text, original=saying.original)
         else:
             click.echo(saying.text)
+            copies += saying.original is False
+    if copies:
+        click.echo(f"{copies:,} of {count:,} not original: there is little to mix.", err=True)
     return True
 
 
 @click.command("letters")
 @source_options(matrix=True)
 @click.option("-s", "--start", default="", help="The first letters.")
-@click.option("--length", type=click.IntRange(1, _MAX_LETTERS), default=200, show_default=True)
-@click.option("--order", type=click.IntRange(1, spelling.MAX_ORDER), help="[default: 3]")
+@click.option("--length", type=_LENGTH, default=200, show_default=True, help="Characters.")
+@click.option(
+    "--order", type=click.IntRange(1, spelling.MAX_ORDER), help="Letters of context.  [default: 3]"
+)
 @click.option("--save-matrix", type=FILE, help="Write the first-order matrix of a to z here.")
 @random_option
 async def babble(

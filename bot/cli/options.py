@@ -14,10 +14,17 @@ import click
 from bot import config, formats
 from bot.brain.brain import Brain
 from bot.errors import UserError
+from bot.formats.fields import parse_id
 
 P = ParamSpec("P")
 
-ID = click.IntRange(1, 2**63 - 1)
+
+def discord_id(text: str) -> int:
+    if id_ := parse_id(text.strip()):
+        return id_
+    raise click.BadParameter(f"{text!r} is not an id. Discord's Developer Mode lets you copy ids.")
+
+
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 config_option = click.option(
@@ -31,10 +38,11 @@ format_option = click.option(
     "--format",
     "kind",
     type=click.Choice(formats.FORMATS),
-    help="The file's format.  [default: recognised by content]",
+    metavar="FORMAT",
+    help=f"One of {', '.join(formats.FORMATS)}.  [default: recognised by content]",
 )
 encoding_option = click.option(
-    "--encoding", default="utf-8-sig", help="The file's encoding.  [default: UTF-8]"
+    "--encoding", default="utf-8-sig", help="Such as utf-16 or cp1252.  [default: UTF-8]"
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 random_option = click.option("--random-seed", type=int, help="Make the output repeatable.")
@@ -42,7 +50,12 @@ random_option = click.option("--random-seed", type=int, help="Make the output re
 
 def guild_option(*, required: bool) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     return click.option(
-        "--guild", "guild_id", type=ID, metavar="ID", required=required, help="A server's id."
+        "--guild",
+        "guild_id",
+        type=discord_id,
+        metavar="ID",
+        required=required,
+        help="A server's id.",
     )
 
 

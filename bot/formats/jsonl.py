@@ -14,6 +14,8 @@ from bot.message import Message
 EXPORT_KEY = "markov_bot_export"
 EXPORT_VERSION = 1
 MAX_HEADER = 128_000_000
+_HEADER_SHARE = 50
+"""The header is decoded whole, so it may only take a fiftieth of what the file may."""
 
 
 class _Line(msgspec.Struct, gc=False):
@@ -52,7 +54,7 @@ def is_export(head: str) -> bool:
 
 def read_export(source: Source) -> tuple[dict[str, Any], Iterator[list[Message]]]:
     """The header at once, and the messages as they are asked for."""
-    blocks = source.blocks(first_limit=MAX_HEADER)
+    blocks = source.blocks(first_limit=min(MAX_HEADER, source.max_bytes // _HEADER_SHARE))
     number, block = next(blocks)
     number += block.count("\n", 0, block.find("{"))
     line, _, rest = block.lstrip().partition("\n")

@@ -13,7 +13,7 @@ OPENING_LINES = 10
 
 _ARCHIVES = (b"PK\x03\x04", b"7z\xbc\xaf", b"Rar!\x1a", b"\x28\xb5\x2f\xfd")
 _EXPORT_AS_JSON = "Export the channel again with DiscordChatExporter, choosing JSON."
-_UNKNOWN = "If it really is plain text, use --format lines."
+_UNKNOWN = "If it really is plain text, rename it to .txt or use --format lines."
 
 # Chat logs open with brackets too: "[12:00] hello", "{ann} hello", "[[a link]]".
 _OBJECT = re.compile(r"""\{\s*(?:["'}]|\w+\s*:|\Z)""")

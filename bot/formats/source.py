@@ -44,7 +44,7 @@ class Source:
         self.skipped: Counter[str] = Counter()
         self.progress = 0.0
         self._encoding = encoding
-        self._max_bytes = max_bytes
+        self.max_bytes = max_bytes
         with self._reading():
             self._file = cleanup.enter_context(path.open("rb"))
             self._size = os.fstat(self._file.fileno()).st_size  # zero for a pipe
@@ -130,8 +130,8 @@ class Source:
                 yield data
 
     def _check_size(self, size: int) -> None:
-        if size > self._max_bytes:
-            raise self.fault(f"it holds more than the limit of {self._max_bytes:,} bytes.")
+        if size > self.max_bytes:
+            raise self.fault(f"it holds more than the limit of {self.max_bytes:,} bytes.")
         if self.packed and self._size and size > max(RATIO_FROM, MAX_RATIO * self._size):
             raise self.fault(
                 f"it unpacks to more than {MAX_RATIO} times its size, as a compression bomb does. "

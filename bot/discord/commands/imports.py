@@ -40,10 +40,13 @@ async def import_(
     encoding: app_commands.Range[str, 1, 30] = "utf-8-sig",
 ) -> None:
     async with handling(interaction) as exchange:
-        if file.size > MAX_UPLOAD_MB << 20:
-            raise UserError(f"Uploads can be {MAX_UPLOAD_MB} MB: use `markov-bot import` instead.")
+        if file.size > MAX_UPLOAD_MB * 10**6:
+            raise UserError(
+                f"An upload can be at most {MAX_UPLOAD_MB} MB. Compress it with gzip, or ask my"
+                " host to run `markov-bot import`."
+            )
         if channel and not isinstance(exchange.server.get_channel(channel.id), Learnable):
-            raise UserError("Name one channel, not a category.")
+            raise UserError("Name one channel that I can see, not a category or a thread.")
         if channel and share == "everywhere":
             require_reader(exchange, channel.id)
         with ExitStack() as stack:
@@ -54,10 +57,11 @@ async def import_(
                 name=file.filename,
                 encoding=encoding,
                 guild_id=exchange.server.id,
-                max_bytes=MAX_UNPACKED_MB << 20,
+                max_bytes=MAX_UNPACKED_MB * 10**6,
             )
             reading = await asyncio.to_thread(lambda: stack.enter_context(opening))
-            job = importing.Import(
+            job = await asyncio.to_thread(  # it checks an export's header, which may be long
+                importing.Import,
                 exchange.guild,
                 reading,
                 channel.id if channel else 0,
