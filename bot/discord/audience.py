@@ -19,7 +19,11 @@ _VIEW = discord.Permissions(view_channel=True).value
 _HISTORY = discord.Permissions(read_message_history=True).value
 _CONNECT = discord.Permissions(connect=True).value
 _ADMINISTRATOR = discord.Permissions(administrator=True).value
-_LACKING = {_VIEW: "not here", _HISTORY: "not the history here", _CONNECT: "cannot connect here"}
+_LACKING = {
+    _VIEW: "cannot see the original",
+    _HISTORY: "cannot read the original without Read Message History",
+    _CONNECT: "cannot read the original without Connect",
+}
 
 # Discord gives this name, and made-up settings, to a channel that the bot may not view.
 _HIDDEN_NAME = "___hidden___"
@@ -37,13 +41,13 @@ class Barrier:
     """Why a source's text may not appear in a target."""
 
     reason: str
-    """A clause for admins, in which "here" is the source and "there" is the target."""
+    """A clause for admins, in which "it" is the source's text. It names neither channel."""
     shareable: bool
     """Whether sharing the source everywhere would lift it."""
 
 
-_UNSEEN = Barrier("I cannot see that channel", shareable=False)
-_AGE_RESTRICTED = Barrier("it is age-restricted here but not there", shareable=False)
+_UNSEEN = Barrier("I need View Channel where it was written", shareable=False)
+_AGE_RESTRICTED = Barrier("it is age-restricted", shareable=False)
 
 
 class _Roles:
@@ -69,7 +73,7 @@ class _Roles:
         while role := _lowest(held):
             mentions.append(f"<@&{self.ids[role.bit_length() - 1]}>")
             held ^= role
-        return " and ".join(mentions) or "no roles"
+        return f"only {' and '.join(mentions)}" if mentions else "no roles"
 
 
 @dataclass(slots=True)
@@ -182,7 +186,7 @@ class _Hearing:
         target = self._channel(target_id)
         self._readers = _gates(roles, target)[_VIEW] if target else _OPEN
         self._adults_only = getattr(target, "nsfw", False)
-        self._can_read = "can read there" if target else "may read there (I cannot see it)"
+        self._caveat = "" if target else " (I cannot see this channel, so I treat it as public)"
 
     def barrier(self, source_id: int, shared: bool) -> Barrier | None:
         source = self._channel(source_id)
@@ -221,10 +225,11 @@ class _Hearing:
         member, permission = max(suspects, key=lambda suspect: suspect[0] in self._is_bot)
         if member not in self._is_bot:
             self.doubts.add(member)
-        return self._blame(f"<@{member}>, by a member overwrite,", permission)
+        return self._blame(f"<@{member}> (see the member overwrites)", permission)
 
     def _blame(self, who: str, permission: int) -> Barrier:
-        return Barrier(f"{who} {self._can_read} but {_LACKING[permission]}", shareable=True)
+        reason = f"it could reach {who}, who {_LACKING[permission]}{self._caveat}"
+        return Barrier(reason, shareable=True)
 
 
 class Audience:

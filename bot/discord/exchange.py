@@ -19,7 +19,7 @@ from bot.errors import HostError, UnavailableError, UserError
 P = ParamSpec("P")
 T = TypeVar("T")
 
-NOT_ADMIN = "That needs the Manage Server permission."
+NOT_ADMIN = "That needs the Manage Server permission. Please ask someone who has it."
 
 _DEFER_AFTER = 1.2
 """Discord waits 3 s. An answer that is ready sooner needs one request instead of two."""
@@ -38,6 +38,7 @@ class Exchange:
         self.server = interaction.guild
         self.member = interaction.user
         self.barriers: dict[int, Barrier] = {}
+        self._drawn_on: set[int] = set()
         self._private = private
         self._responding = asyncio.Lock()
         self._deferred = False
@@ -49,6 +50,7 @@ class Exchange:
     async def places(self) -> set[int]:
         found = await reach.drawn_on(self.bot, self.guild, self.interaction.channel)
         self.barriers = found.barriers
+        self._drawn_on |= found.places
         return found.places
 
     async def think(
@@ -65,12 +67,20 @@ class Exchange:
 
     async def send(self, text: str, *, private: bool | None = None, **extras: Any) -> None:
         """Answer. Long text goes in several messages, with the extras on the last."""
+        if self._deferred and self._drawn_on:
+            await self._judge_again()
         private = self._private if private is None else private
         *parts, last = _split(text)
         async with self._responding:
             for part in parts:
                 await self._send(part, private)
             await self._send(last, private, **{name: it for name, it in extras.items() if it})
+
+    async def _judge_again(self) -> None:
+        """A slow answer may have outlived the permissions that it was made under."""
+        earlier = self._drawn_on.copy()
+        if not earlier <= await self.places():
+            raise UserError("What I may use here changed while I was thinking. Please try again.")
 
     async def _send(self, text: str, private: bool, **extras: Any) -> None:
         interaction = self.interaction
@@ -86,6 +96,12 @@ class Exchange:
                 await interaction.delete_original_response()
             await interaction.followup.send(text, ephemeral=private, **extras)
         self._deferred = False
+
+    async def replace_prompt(self, text: str) -> None:
+        """Put `text` in place of the message whose button was pressed, until the answer comes."""
+        async with self._responding:
+            await self.interaction.response.edit_message(content=text, view=None)
+            self._deferred = True
 
     async def show_progress(self, text: str) -> None:
         async with self._responding:
@@ -103,6 +119,7 @@ class Exchange:
     async def apologise(self, error: Exception) -> None:
         """The one handler for all that a command or button raises."""
         view = None
+        self._drawn_on.clear()
         if isinstance(error, NothingLearnedError):
             text, view = self._nothing_here()
         elif isinstance(error, UserError) and not isinstance(error, HostError):
@@ -129,7 +146,7 @@ class Exchange:
             ), None
         if not self.barriers:
             return "I have learned nothing yet. Pick channels with `/markov-admin setup`.", None
-        return reach.explain(self.server, self.barriers)
+        return reach.explain(self.member, self.barriers)
 
 
 @asynccontextmanager
@@ -170,5 +187,5 @@ def _split(text: str) -> list[str]:
             parts.append("")
         parts[-1] += f"{line[: _LIMIT - 1]}\n"
     if len(parts) > _MAX_PARTS:
-        parts[_MAX_PARTS - 1 :] = ["…and more than fits here. Name one channel to see the rest."]
+        parts[_MAX_PARTS - 1 :] = ["…and more than fits here."]
     return [part.strip() for part in parts]

@@ -52,6 +52,10 @@ def missing_permissions(channel: Learnable, member: discord.Member | None = None
     return [name for name, granted in needed.items() if not granted]
 
 
+def can_read(channel: object, member: discord.Member) -> bool:
+    return isinstance(channel, Learnable) and not missing_permissions(channel, member)
+
+
 def may_send(room: Any, permissions: discord.Permissions) -> bool:
     if isinstance(room, discord.Thread):
         return permissions.send_messages_in_threads and (

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,10 +12,11 @@ from bot.brain.guild import Guild
 from bot.discord.audience import Barrier
 from bot.discord.client import MarkovBot
 from bot.discord.components import button, row
-from bot.discord.messages import Learnable
+from bot.discord.messages import Learnable, can_read
 from bot.errors import UserError
 
 _NAMED = 4
+_LINES = 6
 _BUTTONS = 10
 
 
@@ -52,48 +53,74 @@ async def drawn_on(bot: MarkovBot, guild: Guild, room: Any) -> Reach:
     return Reach(allowed, restricted | barriers)
 
 
+@dataclass
+class Limits:
+    """Where some channels' text will not appear, as an admin is told of it."""
+
+    lines: list[str]
+    sources: set[int]
+    """Those that are kept out of any channel at all."""
+    buttons: discord.ui.View | None
+
+
 async def describe(
-    bot: MarkovBot, guild: Guild, server: discord.Guild, sources: Collection[int]
-) -> tuple[dict[int, list[str]], list[int]]:
-    """Where each source's text will not appear, and the sources that sharing would help."""
-    chosen = guild.settings.channels
+    bot: MarkovBot, guild: Guild, admin: discord.Member, sources: Collection[int]
+) -> Limits:
+    server, chosen = admin.guild, guild.settings.channels
     shared = {id_: id_ in chosen and chosen[id_].shared for id_ in sources}
-    barred: dict[int, dict[Barrier, list[str]]] = {id_: defaultdict(list) for id_ in sources}
+    barred: dict[tuple[int, Barrier], list[int]] = defaultdict(list)
     for target in server.channels:
         if isinstance(target, Learnable) and target.permissions_for(server.me).view_channel:
             for source, barrier in (await bot.audience.barriers(target, shared)).items():
-                barred[source][barrier].append(target.mention)
+                barred[source, barrier].append(target.id)
             await asyncio.sleep(0)
-    lines = {
-        source: [f"not in {listing(targets)}: {why.reason}" for why, targets in found.items()]
-        for source, found in barred.items()
-    }
-    return lines, [source for source, found in barred.items() if any(b.shareable for b in found)]
-
-
-def listing(names: list[str]) -> str:
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return ", ".join(names[:_NAMED]) + more
+    return _limits(admin, {key: listing(targets) for key, targets in barred.items()})
 
 
 def explain(
-    server: discord.Guild, barriers: dict[int, Barrier]
+    admin: discord.Member, barriers: dict[int, Barrier]
 ) -> tuple[str, discord.ui.View | None]:
     """Tell an admin why a channel has nothing to draw on."""
-    known = [(id_, barrier) for id_, barrier in barriers.items() if server.get_channel(id_)]
-    lines = [f"- <#{id_}> is held back: {barrier.reason}." for id_, barrier in known[:_BUTTONS]]
+    known = [pair for pair in barriers.items() if admin.guild.get_channel(pair[0])]
+    limits = _limits(admin, dict.fromkeys(known, "this channel"))
+    lines = ["Nothing that I have learned may appear here.", *limits.lines]
     if len(known) < len(barriers):
         lines.append("- Some text is from channels that I cannot find: see `/markov-admin status`.")
-    text = "\n".join(
-        [
-            "Nothing that I have learned may appear in this channel.",
-            *lines,
-            "Teach me this channel with `/markov-admin learn`, or share another one everywhere.",
+    lines.append("`/markov-admin learn` teaches me this channel's own messages.")
+    return "\n".join(lines), limits.buttons
+
+
+def _limits(admin: discord.Member, barred: dict[tuple[int, Barrier], str]) -> Limits:
+    """Sources that are kept out of the same targets for the same reason share a line."""
+    alike: dict[tuple[str, Barrier], list[int]] = defaultdict(list)
+    for (source, barrier), targets in barred.items():
+        alike[targets, barrier].append(source)
+    lines = [
+        f"- Text from {listing(sources)} stays out of {targets}: {barrier.reason}."
+        for (targets, barrier), sources in alike.items()
+    ]
+    if len(lines) > _LINES:
+        lines[_LINES:] = [
+            "- There is more: give `/markov-admin status` a `channel` to see its own."
         ]
+    shareable = dict.fromkeys(source for source, barrier in barred if barrier.shareable)
+    return Limits(lines, {source for source, _ in barred}, _share_buttons(admin, shareable))
+
+
+def _share_buttons(admin: discord.Member, channel_ids: Iterable[int]) -> discord.ui.View | None:
+    """Only for channels that the admin can read: a label would give away another's name."""
+    channels = [
+        it for it in map(admin.guild.get_channel, channel_ids) if it and can_read(it, admin)
+    ]
+    return row(
+        button("share", it.id, f"Share #{it.name[:50]} everywhere") for it in channels[:_BUTTONS]
     )
-    return text, share_buttons(server, [id_ for id_, barrier in known if barrier.shareable])
 
 
-def share_buttons(server: discord.Guild, channel_ids: list[int]) -> discord.ui.View | None:
-    channels = filter(None, map(server.get_channel, channel_ids[:_BUTTONS]))
-    return row(button("share", it.id, f"Share #{it.name[:50]} everywhere") for it in channels)
+def listing(channel_ids: Sequence[int]) -> str:
+    """Channels as they read in a sentence: "#a, #b and #c", or "#a, #b, #c and 57 more"."""
+    names = [f"<#{id_}>" for id_ in channel_ids]
+    if len(names) > _NAMED:
+        names[_NAMED - 1 :] = [f"{len(names) - _NAMED + 1} more"]
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last

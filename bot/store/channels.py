@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bot.errors import UserError
 from bot.store import cursors, places, withdrawals
 from bot.store.ledger import Ledger
 from bot.store.settings import Channel
@@ -10,7 +11,7 @@ from bot.store.settings import Channel
 def start(ledger: Ledger, ids: Sequence[int], floor: int, shared: bool | None) -> list[int]:
     """Learn the messages after id `floor`, and say which of the channels are newly learned from.
 
-    `shared` stays as it is when `None`.
+    When `shared` is `None`, only a channel that is already learned from stays shared.
     """
     new = [id_ for id_ in ids if not ledger.settings.learns(id_)]
     for id_ in ids:
@@ -18,14 +19,30 @@ def start(ledger: Ledger, ids: Sequence[int], floor: int, shared: bool | None) -
         if not floor and (channel.floor or id_ in new):
             cursors.restart(ledger, [id_])
         channel.learning, channel.floor = True, floor
-        channel.shared = channel.shared if shared is None else shared
+        channel.shared = (channel.shared and id_ not in new) if shared is None else shared
     ledger.save_settings()
     return new
 
 
+def skip_past(ledger: Ledger, now: int) -> None:
+    """Learn nothing more from before Discord id `now`, until an admin asks for history again."""
+    for channel in ledger.settings.channels.values():
+        channel.floor = now
+    ledger.save_settings()
+
+
 def share(ledger: Ledger, channel_id: int) -> None:
+    stored = {place.channel for place in places.every(ledger).values()}
+    if channel_id not in stored and channel_id not in ledger.settings.channels:
+        raise UserError("I keep nothing from that channel now. Start with `/markov-admin learn`.")
     ledger.settings.channels.setdefault(channel_id, Channel(learning=False)).shared = True
     ledger.save_settings()
+
+
+def unshare(ledger: Ledger, channel_id: int) -> None:
+    if channel := ledger.settings.channels.get(channel_id):
+        channel.shared = False
+        ledger.save_settings()
 
 
 def stop(ledger: Ledger, ids: Sequence[int], *, forget: bool) -> int:

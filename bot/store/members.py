@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from bot.store import chains
+from bot.store import chains, withdrawals
 from bot.store.ledger import AMONG, Ledger, listed
 from bot.store.settings import Consent
 
@@ -41,20 +41,25 @@ def change(ledger: Ledger, /, member_id: int, now: int, **changes: object) -> in
     """Record a choice made at Discord id `now`, and say how many messages that erased."""
     before = get(ledger, member_id)
     after = replace(before, changed=now, **changes)
-    if after.is_learned(ledger.settings.consent) and not before.is_learned(ledger.settings.consent):
-        after.since = now
+    # Either kind of consent counts, as the server may switch to opt-out later.
+    for consent in (ledger.settings.consent, "opt-out"):
+        if after.is_learned(consent) and not before.is_learned(consent):
+            after.since = now
     return save(ledger, after)
 
 
 def save(ledger: Ledger, member: Member) -> int:
-    """Store a member's record, and erase what it does not allow."""
+    """Store a member's record, and erase what it does not allow.
+
+    The ids are withdrawn too, as a file may hold the same messages without naming their author.
+    """
     sql = f"REPLACE INTO members (guild, {_COLUMNS}) VALUES (?1, ?, ?, ?, ?, ?, ?)"
     ledger.run(sql, *astuple(member))
     if not member.since and member.is_learned(ledger.settings.consent):
         return 0
     allows = gate(ledger, [member.id])
     ids = chains.ids_by(ledger, member.id)
-    return chains.erase(ledger, [id_ for id_ in ids if not allows(member.id, id_)])
+    return withdrawals.forget(ledger, [id_ for id_ in ids if not allows(member.id, id_)])
 
 
 def gate(ledger: Ledger, authors: Iterable[int]) -> Callable[[int, int], bool]:

@@ -172,7 +172,7 @@ async def test_the_usual_server(music):
     assert await server.barrier(general, commands) is None
     assert await server.barrier(commands, general) is None
     assert await server.barrier(general, STAFF_ROOM) == Barrier(
-        f"members with <@&{STAFF}> can read there but not here", shareable=True
+        f"it could reach members with only <@&{STAFF}>, who cannot see the original", shareable=True
     )
     assert await server.barrier(general, STAFF_ROOM, shared=True) is None
     assert f"<@&{VERIFIED}>" in (await server.barrier(STAFF_ROOM, general)).reason
@@ -180,11 +180,14 @@ async def test_the_usual_server(music):
 
 @pytest.mark.parametrize(
     ("kind", "denied", "ending"),
-    [(TEXT, HISTORY, "not the history here"), (VOICE, CONNECT, "cannot connect here")],
+    [(TEXT, HISTORY, "Read Message History"), (VOICE, CONNECT, "Connect")],
 )
 async def test_names_the_missing_permission(kind, denied, ending):
     server = Server(channel(SOURCE, overwrite(EVERYONE, deny=denied), type=kind), channel(TARGET))
-    assert (await server.barrier()).reason == f"members with no roles can read there but {ending}"
+    assert (
+        (await server.barrier()).reason
+        == f"it could reach members with no roles, who cannot read the original without {ending}"
+    )
     assert await server.barrier(SOURCE, SOURCE) is None
 
 
@@ -233,7 +236,7 @@ async def test_asks_about_a_user_once_and_only_while_it_matters():
     assert not server.asked
     barriers = [*await asyncio.gather(server.barrier(), server.barrier()), await server.barrier()]
     assert {barrier.reason for barrier in barriers} == {
-        f"<@{PERSON}>, by a member overwrite, can read there but not here"
+        f"it could reach <@{PERSON}> (see the member overwrites), who cannot see the original"
     }
     assert server.asked == [MUSIC_BOT, PERSON]
 

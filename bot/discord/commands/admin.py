@@ -4,7 +4,7 @@ import discord
 from discord import app_commands
 
 from bot.discord.exchange import NOT_ADMIN, Exchange
-from bot.discord.messages import Learnable, missing_permissions
+from bot.discord.messages import Learnable, can_read
 from bot.errors import UserError
 
 Channel = app_commands.AppCommandChannel
@@ -36,6 +36,8 @@ def chosen(exchange: Exchange, channel_id: int) -> list[int]:
 
 
 def require_reader(exchange: Exchange, channel_id: int) -> None:
-    channel = exchange.server.get_channel(channel_id)
-    if not isinstance(channel, Learnable) or missing_permissions(channel, exchange.member):
-        raise UserError(f"Only an admin who can read <#{channel_id}> may share it everywhere.")
+    if not can_read(exchange.server.get_channel(channel_id), exchange.member):
+        raise UserError(
+            f"Only an admin who can read <#{channel_id}> may share its text everywhere, and I must"
+            " be able to see it too."
+        )

@@ -1,7 +1,8 @@
 """`/markov-admin setup`, `learn`, `stop` and `rescan`: which channels are learned from."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Literal
 
 import discord
@@ -10,9 +11,10 @@ from discord import ChannelType, app_commands
 from bot.discord import reach
 from bot.discord.client import Commands, Interaction
 from bot.discord.commands.admin import Channel, chosen, require_admin, require_reader
-from bot.discord.components import Handler, row
+from bot.discord.components import Handler, button, row
 from bot.discord.exchange import Exchange, counted, handling
 from bot.discord.messages import Learnable, missing_permissions
+from bot.discord.reach import listing
 from bot.errors import UserError
 from bot.store import channels, cursors
 
@@ -27,10 +29,10 @@ _KINDS = [
     ChannelType.category,
 ]
 _NOTICES = {
-    "opt-out": "I now learn from this channel, to mix new messages with `/markov`. To keep your"
-    " messages out, and erase any that I have, use `/markov-me optout`.",
-    "opt-in": "I now learn from this channel, to mix new messages with `/markov`, but only from"
-    " members who use `/markov-me optin`. `/markov-me optout` undoes that and erases it all.",
+    "opt-out": "I now learn from the messages in this channel, to mix new ones with `/markov`. To"
+    " keep yours out, and erase any that I have, use `/markov-me optout`.",
+    "opt-in": "I now learn from the messages in this channel, to mix new ones with `/markov`, but"
+    " only from members who use `/markov-me optin`. `/markov-me optout` erases yours again.",
 }
 
 
@@ -42,7 +44,7 @@ async def setup(interaction: Interaction) -> None:
         )
         await exchange.send(
             "Which channels should I learn from? I will read their history, and post one notice in"
-            " each on how to opt out. Their text only appears where everyone could read it anyway.",
+            " each on how to opt out. Their text will only reach people who can already read it.",
             view=row([menu]),
         )
 
@@ -58,7 +60,7 @@ async def picked(interaction: Interaction, _: int) -> None:
 @app_commands.describe(
     channel="Its public threads are learned too",
     history="Also learn its past messages (default yes)",
-    share="Where its text may appear (default: only where everyone could read it anyway)",
+    share="Where its text may appear (default: only to people who can already read it)",
 )
 async def learn(
     interaction: Interaction, channel: Channel, history: bool = True, share: Share | None = None
@@ -74,44 +76,89 @@ async def _learn(
     ids = list(dict.fromkeys(id_ for pick in picks for id_ in chosen(exchange, pick)))
     if not ids:
         raise UserError("That category has no channels that I can learn from.")
-    started: list[Learnable] = []
-    lines = []
-    for id_ in ids:
-        channel = server.get_channel(id_)
-        if isinstance(channel, Learnable) and channel.permissions_for(server.me).view_channel:
-            started.append(channel)
-        else:
-            lines.append(f"I cannot see <#{id_}>: give me **View Channel** there and try again.")
-    for channel in started:
-        if share == "everywhere":
-            require_reader(exchange, channel.id)
-        exchange.bot.history.stop_channel(server.id, channel.id)
+    visible = [
+        channel
+        for channel in map(server.get_channel, ids)
+        if isinstance(channel, Learnable) and channel.permissions_for(server.me).view_channel
+    ]
+    started = [channel.id for channel in visible]
+    if not started:
+        raise UserError(_unseen(ids))
+    for id_ in started:
+        # Learning more of a shared channel shares more of it.
+        stays_shared = not share and guild.settings.learns(id_) and _is_shared(exchange, id_)
+        if share == "everywhere" or stays_shared:
+            require_reader(exchange, id_)
 
     floor, shared = 0 if history else exchange.interaction.id, share and share == "everywhere"
+    with _restarting(exchange, started):
+        new = await guild.write(channels.start, started, floor, shared)
+
+    lines = [f"Learning from {listing(started)}{'' if history else ', from now on'}."]
+    if hidden := [id_ for id_ in ids if id_ not in started]:
+        lines.append(f"- {_unseen(hidden)}")
+    lines += _unreadable(visible)
+    lines += await notify(exchange, new)
+    if everywhere := [id_ for id_ in started if _is_shared(exchange, id_)]:
+        lines.append(f"- Text from {listing(everywhere)} is shared everywhere.")
+    limits = await reach.describe(exchange.bot, guild, exchange.member, started)
+    lines += limits.lines
+    lines.append(
+        "Try `/markov` in a moment. `/markov-admin status` shows my progress."
+        if history
+        else "Chat a little, then try `/markov`."
+    )
+    await exchange.send("\n".join(lines), view=limits.buttons)
+
+
+def _is_shared(exchange: Exchange, channel_id: int) -> bool:
+    channel = exchange.guild.settings.channels.get(channel_id)
+    return bool(channel and channel.shared)
+
+
+@contextmanager
+def _restarting(exchange: Exchange, ids: Sequence[int]) -> Iterator[None]:
+    """Keep sweeps from writing over cursors that change within."""
+    history, server = exchange.bot.history, exchange.server
+    for id_ in ids:
+        history.stop_channel(server.id, id_)
     try:
-        new = await guild.write(channels.start, [it.id for it in started], floor, shared)
+        yield
     finally:
-        exchange.bot.history.review(server)
-    told = await asyncio.gather(*(_notify(exchange, it, it.id in new) for it in started))
-    limits, shareable = await reach.describe(exchange.bot, guild, server, [it.id for it in started])
-    for channel, notified in zip(started, told, strict=True):
-        lines.append(f"Learning from {channel.mention}{'' if history else ', from now on'}.")
+        for id_ in ids:  # a live message, or another admin, may have started one meanwhile
+            history.stop_channel(server.id, id_)
+        history.review(server, stopped_too=True)
+
+
+def _unseen(ids: Sequence[int]) -> str:
+    return f"I cannot see {listing(ids)}. Give me **View Channel** there and try again."
+
+
+def _unreadable(visible: Sequence[Learnable]) -> list[str]:
+    lacking: dict[str, list[int]] = {}
+    for channel in visible:
         if missing := missing_permissions(channel):
-            lines.append(f"- To read its history, I need **{' and '.join(missing)}** there.")
-        if not notified:
-            lines.append("- I could not post there, so please tell members of `/markov-me optout`.")
-        lines += [f"- Its text will appear {limit}." for limit in limits[channel.id]]
-    if started:
-        lines.append("Try `/markov` in a moment. `/markov-admin status` shows how far I am.")
-    await exchange.send("\n".join(lines), view=reach.share_buttons(server, shareable))
+            lacking.setdefault(" and ".join(missing), []).append(channel.id)
+    return [
+        f"- To read the history of {listing(ids)}, I need **{names}** there."
+        for names, ids in lacking.items()
+    ]
 
 
-async def _notify(exchange: Exchange, channel: Learnable, is_new: bool) -> bool:
-    """Tell a channel's members, once. False if that is left to the admin."""
-    if not is_new:
-        return True
-    allowed = channel.permissions_for(exchange.server.me).send_messages
-    if isinstance(channel, discord.ForumChannel) or not allowed:
+async def notify(exchange: Exchange, ids: Sequence[int]) -> list[str]:
+    """Tell channels' members how to have their say. Gives a line on those left to the admin."""
+    posted = await asyncio.gather(*(_post_notice(exchange, id_) for id_ in ids))
+    untold = [id_ for id_, done in zip(ids, posted, strict=True) if not done]
+    if not untold:
+        return []
+    return [f"- I could not post in {listing(untold)}: please tell members about `/markov-me`."]
+
+
+async def _post_notice(exchange: Exchange, channel_id: int) -> bool:
+    channel = exchange.server.get_channel(channel_id)
+    if not isinstance(channel, discord.abc.Messageable):  # a forum has only threads
+        return False
+    if not channel.permissions_for(exchange.server.me).send_messages:
         return False
     try:
         await channel.send(_NOTICES[exchange.guild.settings.consent])
@@ -126,9 +173,17 @@ async def share_everywhere(interaction: Interaction, channel_id: int) -> None:
         require_reader(exchange, channel_id)
         await exchange.guild.write(channels.share, channel_id)
         await exchange.send(
-            f"Text from <#{channel_id}> may now appear everywhere, age restriction aside. To undo"
-            " that, use `/markov-admin learn` with `share:audience`."
+            f"Text from <#{channel_id}> may now appear in any channel, unless it is age-restricted."
+            " Later on, `/markov-admin learn` with `share:audience` ends that.",
+            view=row([button("unshare", channel_id, "Undo")]),
         )
+
+
+async def unshare(interaction: Interaction, channel_id: int) -> None:
+    async with handling(interaction) as exchange:
+        require_admin(exchange)
+        await exchange.guild.write(channels.unshare, channel_id)
+        await exchange.send(f"Text from <#{channel_id}> now only reaches people who can read it.")
 
 
 @app_commands.command(description="Stop learning from a channel")
@@ -137,7 +192,10 @@ async def stop(interaction: Interaction, channel: Channel, forget: bool = False)
     async with handling(interaction) as exchange:
         ids = chosen(exchange, channel.id)
         if not forget and not any(map(exchange.guild.settings.learns, ids)):
-            raise UserError(f"I am not learning from {channel.mention}. `forget:True` erases it.")
+            raise UserError(
+                f"I am not learning from {channel.mention}. To erase anything that it taught me"
+                " before, add `forget:True`."
+            )
         erased = await exchange.guild.write(channels.stop, ids, forget=forget)
         for id_ in ids:
             exchange.bot.history.stop_channel(exchange.server.id, id_)
@@ -146,7 +204,7 @@ async def stop(interaction: Interaction, channel: Channel, forget: bool = False)
             + (
                 f", and erased {counted(erased, 'message')}."
                 if forget
-                else ". What I learned stays in use; `forget:True` erases it."
+                else ". What I learned stays in use. To erase it, repeat this with `forget:True`."
             )
         )
 
@@ -155,22 +213,18 @@ async def stop(interaction: Interaction, channel: Channel, forget: bool = False)
 @app_commands.describe(channel="Or a category (default: every channel that I know)")
 async def rescan(interaction: Interaction, channel: Channel | None = None) -> None:
     async with handling(interaction) as exchange:
-        guild, history = exchange.guild, exchange.bot.history
+        guild = exchange.guild
         asked = chosen(exchange, channel.id) if channel else guild.settings.channels
         ids = [id_ for id_ in asked if id_ in guild.settings.channels]
         if not ids:
             raise UserError("There is nothing to recheck. Start with `/markov-admin learn`.")
-        for id_ in ids:
-            history.stop_channel(guild.id, id_)
-        try:
+        with _restarting(exchange, ids):
             await guild.write(cursors.restart, ids)
-        finally:
-            history.review(exchange.server, stopped_too=True)
         await exchange.send(
-            f"Rechecking {reach.listing([f'<#{id_}>' for id_ in ids])}. "
-            "`/markov-admin status` shows how far I am, and any permission that I lack."
+            f"Rechecking {listing(ids)}. `/markov-admin status` shows my progress, and any"
+            " permission that I lack."
         )
 
 
 COMMANDS: Commands = (setup, learn, stop, rescan)
-BUTTONS: dict[str, Handler] = {"setup": picked, "share": share_everywhere}
+BUTTONS: dict[str, Handler] = {"setup": picked, "share": share_everywhere, "unshare": unshare}

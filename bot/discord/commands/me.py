@@ -28,13 +28,16 @@ async def status(interaction: Interaction) -> None:
         if member.ignored:
             learning = "An admin has told me not to learn from you."
         elif member.is_learned(guild.settings.consent):
-            learning = "I learn from you in the chosen channels; `/markov-me optout` erases it all."
+            learning = (
+                "I learn from you in the channels that admins chose. `/markov-me optout` stops that"
+                " and erases it all."
+            )
         else:
-            learning = "I do not learn from you; `/markov-me optin` changes that."
+            learning = "I do not learn from you. `/markov-me optin` changes that."
         lines = [
             f"I keep **{counted(stored, 'message')}** of yours from this server.",
             learning,
-            f"Others may {'' if member.imitation else 'not '}imitate you; `/markov-me imitation`"
+            f"Others may {'' if member.imitation else 'not '}imitate you. `/markov-me imitation`"
             " changes that.",
         ]
         if contact := exchange.bot.config.contact:
@@ -48,10 +51,13 @@ async def optout(interaction: Interaction) -> None:
         erased = await exchange.guild.write(
             members.change, exchange.member.id, interaction.id, choice="out", imitation=False
         )
-        await exchange.send(
+        text = (
             f"Done. I erased {counted(erased, 'message')} of yours, and will not learn from you in"
-            " this server. `/markov-me optin` starts afresh."
+            " this server. If you change your mind, use `/markov-me optin`."
         )
+        if any(place.file for place in exchange.guild.places.values()):
+            text += "\n-# Imported text that names no author stays. An admin can remove its file."
+        await exchange.send(text)
 
 
 @group.command(description="Let me learn from your new messages")
@@ -60,7 +66,7 @@ async def optin(interaction: Interaction) -> None:
         guild, member_id = exchange.guild, exchange.member.id
         await guild.write(members.change, member_id, interaction.id, choice="in")
         if (await guild.read(members.get, member_id)).ignored:
-            raise UserError("Noted, but an admin has told me not to learn from you. Ask them.")
+            raise UserError("Noted, but an admin has told me to skip you. Only they can undo that.")
         await exchange.send("Thanks! I will learn from what you write from now on.")
 
 
@@ -86,7 +92,9 @@ async def export(interaction: Interaction) -> None:
         count, file = await exchange.guild.read(_export, exchange.member.id)
         if not count:
             raise UserError("I keep no messages of yours from this server.")
-        await exchange.send(f"Here is all that I keep: {counted(count, 'message')}.", file=file)
+        await exchange.send(
+            f"Here is what I keep of yours: {counted(count, 'message')}.", file=file
+        )
 
 
 def _export(ledger: Ledger, member_id: int) -> tuple[int, discord.File]:

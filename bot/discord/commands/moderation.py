@@ -1,16 +1,17 @@
 """The rest of `/markov-admin`: replies, blocked phrases, settings, ignoring and resetting."""
 
-
 import discord
 from discord import app_commands
 from discord.app_commands import AppCommandChannel, AppCommandThread, Range
 
 from bot.discord.client import Commands, Interaction
 from bot.discord.commands.admin import require_admin
+from bot.discord.commands.channels import notify
 from bot.discord.components import Handler, button, row
 from bot.discord.exchange import Exchange, counted, handling, plain
 from bot.errors import UserError
-from bot.store import chains, guilds, members, preferences
+from bot.store import chains, channels, guilds, members, preferences
+from bot.store.ledger import Ledger
 from bot.store.settings import SERVER, Consent
 from bot.text import DEFAULT_PREFIXES, Blocklist
 
@@ -18,6 +19,7 @@ Room = AppCommandChannel | AppCommandThread
 
 _WEEK_MINUTES = 7 * 24 * 60
 _CONFIRM_SECONDS = 300
+_OPTED_IN = "I now learn only from members who use `/markov-me optin`. Please let them know."
 _NAMED_PREFIXES = {"none": (), "default": DEFAULT_PREFIXES}
 
 
@@ -52,6 +54,8 @@ async def mute(
         until = int(exchange.bot.clock()) + minutes * 60 if minutes else 0
         await exchange.guild.write(preferences.set_replies, _room(channel), muted_until=until)
         state = f"I will not reply until <t:{until}:f>" if minutes else "the mute is lifted"
+        if not minutes and exchange.guild.settings.replies_in().muted_until > exchange.bot.clock():
+            state += ", but the whole server is still muted. Leave out `channel` to lift that"
         await exchange.send(f"{_where(channel)}, {state}.")
 
 
@@ -70,7 +74,7 @@ def _where(channel: Room | None) -> str:
 async def block(interaction: Interaction, phrase: Range[str, 1, 100]) -> None:
     async with handling(interaction) as exchange:
         await exchange.guild.write(preferences.block, phrase)
-        await exchange.send("Blocked. I will not post that, however old messages might combine.")
+        await exchange.send("Blocked. I will never post that. `/markov-admin unblock` undoes it.")
 
 
 async def _blocked(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
@@ -86,7 +90,7 @@ async def _blocked(interaction: Interaction, typed: str) -> list[app_commands.Ch
 async def unblock(interaction: Interaction, phrase: Range[str, 1, 100]) -> None:
     async with handling(interaction) as exchange:
         await exchange.guild.write(preferences.unblock, phrase)
-        await exchange.send("Unblocked.")
+        await exchange.send("Unblocked. I may post that again.")
 
 
 @app_commands.command(description="Show or change this server's settings")
@@ -112,9 +116,24 @@ async def settings(
             )
             await _confirm(exchange, warning, "opt-in", "Erase and switch")
             return
-        if consent:
+        notes = []
+        if consent == "opt-in":
             await guild.write(members.set_consent, consent)
-        await exchange.send(_describe(exchange))
+            notes.append(_OPTED_IN)
+        elif consent == "opt-out" and (await guild.write(_end_opt_in, interaction.id)):
+            notes.append("From now on I learn from everyone who has not opted out.")
+            learned = list(filter(guild.settings.learns, guild.settings.channels))
+            notes += await notify(exchange, learned)
+        await exchange.send("\n".join([_describe(exchange), *notes]))
+
+
+def _end_opt_in(ledger: Ledger, now: int) -> bool:
+    """What members wrote while they were promised opt-in must not slip in with a later sweep."""
+    if ledger.settings.consent != "opt-in":
+        return False
+    members.set_consent(ledger, "opt-out")
+    channels.skip_past(ledger, now)
+    return True
 
 
 def _describe(exchange: Exchange) -> str:
@@ -135,7 +154,7 @@ async def confirm_opt_in(interaction: Interaction, asked_at: int) -> None:
     async with handling(interaction) as exchange:
         await _use_confirmation(exchange, asked_at)
         await exchange.guild.write(members.set_consent, "opt-in")
-        await exchange.send("Done. I now learn only from members who use `/markov-me optin`.")
+        await exchange.send(f"Done. {_OPTED_IN}")
 
 
 @app_commands.command(description="Erase a member's messages and skip them from now on")
@@ -147,8 +166,9 @@ async def ignore(interaction: Interaction, user: discord.User, ignored: bool = T
         )
         await exchange.send(
             f"I erased {counted(erased, 'message')} by {user.mention}, and will skip them."
+            " `ignored:False` lets me learn their new ones."
             if ignored
-            else f"I no longer ignore {user.mention}. Their own choice to opt out still holds."
+            else f"I no longer skip {user.mention}. Any opt-out of their own still holds."
         )
 
 
@@ -181,9 +201,11 @@ async def _confirm(exchange: Exchange, warning: str, action: str, label: str) ->
 
 async def _use_confirmation(exchange: Exchange, asked_at: int) -> None:
     require_admin(exchange)
-    await exchange.interaction.response.edit_message(view=None)
+    await exchange.replace_prompt("Erasing…")
     if exchange.bot.clock() - asked_at > _CONFIRM_SECONDS:
-        raise UserError("That was a while ago, and the count may have changed. Please ask again.")
+        raise UserError(
+            "That button has expired, so I erased nothing. Please run the command again."
+        )
 
 
 COMMANDS: Commands = (replies, mute, block, unblock, settings, ignore, reset)

@@ -15,7 +15,7 @@ from bot.errors import UserError
 from bot.store import chains
 from bot.store.ledger import Ledger
 
-_SHOWN = 40
+_SHOWN = 30
 
 
 @app_commands.command(description="What I learn from, how far I am, and what is in the way")
@@ -34,23 +34,33 @@ async def status(interaction: Interaction, channel: Channel | None = None) -> No
                 newest[place.channel] = max(newest[place.channel], last)
         ids = list(dict.fromkeys([*guild.settings.channels, *counts]))
         if channel:
-            ids = [id_ for id_ in ids if id_ in chosen(exchange, channel.id)]
+            asked = chosen(exchange, channel.id)
+            ids = [id_ for id_ in ids if id_ in asked]
         files = [] if channel else _imports(exchange, figures)
         if not ids and not files:
             raise UserError(
-                "I am not learning there yet. Pick channels with `/markov-admin setup`."
+                f"I am not learning from {channel.mention if channel else 'any channel'} yet. Pick"
+                " channels with `/markov-admin setup`."
             )
+        ids.sort(key=lambda id_: not _missing(exchange, id_))  # problems must not be cut off
 
         lines = [f"I keep **{counted(sum(n for n, _ in figures.values()), 'message')}** in all."]
         if guild.mind.partial:
             lines.append("Only the newest fit in my memory. My host can raise `memory_mb`.")
-        limits, shareable = await reach.describe(exchange.bot, guild, server, ids[:_SHOWN])
-        for id_, barred in limits.items():
-            lines.append(f"<#{id_}>: {_summary(exchange, id_, counts[id_], newest[id_])}")
-            lines += [f"- Its text appears {where}." for where in barred or ["in every channel"]]
+        ruled = {it.channel for it in guild.places.values() if not it.shared}
+        ruled |= guild.settings.channels.keys()
+        sources = [id_ for id_ in ids if id_ in ruled]
+        limits = await reach.describe(exchange.bot, guild, exchange.member, sources)
+        for id_ in ids[:_SHOWN]:
+            facts = _facts(exchange, id_, counts[id_], newest[id_])
+            if id_ in guild.settings.channels and guild.settings.channels[id_].shared:
+                facts.append("shared everywhere")
+            elif id_ not in limits.sources:
+                facts.append("may appear in any channel")
+            lines.append(f"<#{id_}>: {' · '.join(facts)}")
         if len(ids) > _SHOWN:
-            lines.append(f"…and {len(ids) - _SHOWN} more channels: name one with `channel`.")
-        await exchange.send("\n".join(lines + files), view=reach.share_buttons(server, shareable))
+            lines.append(f"…and {len(ids) - _SHOWN} more: name one, or its category, as `channel`.")
+        await exchange.send("\n".join(lines + limits.lines + files), view=limits.buttons)
 
 
 def _figures(ledger: Ledger) -> dict[int, tuple[int, int]]:
@@ -58,15 +68,16 @@ def _figures(ledger: Ledger) -> dict[int, tuple[int, int]]:
     return {id_: (n, chains.extent(ledger, id_)[1]) for id_, n in chains.counts(ledger).items()}
 
 
-def _summary(exchange: Exchange, channel_id: int, count: int, newest: int) -> str:
+def _missing(exchange: Exchange, channel_id: int) -> list[str]:
+    channel = exchange.server.get_channel(channel_id)
+    return missing_permissions(channel) if isinstance(channel, Learnable) else ["View Channel"]
+
+
+def _facts(exchange: Exchange, channel_id: int, count: int, newest: int) -> list[str]:
     facts = [counted(count, "message")]
     if newest:
-        facts.append(
-            f"the last {discord.utils.format_dt(discord.utils.snowflake_time(newest), 'R')}"
-        )
-    channel = exchange.server.get_channel(channel_id)
-    missing = missing_permissions(channel) if isinstance(channel, Learnable) else ["View Channel"]
-    if missing:
+        facts.append(f"newest {discord.utils.format_dt(discord.utils.snowflake_time(newest), 'R')}")
+    if missing := _missing(exchange, channel_id):
         facts.append(f"**I need {' and '.join(missing)}**")
     elif progress := exchange.bot.history.progress(exchange.server.id, channel_id):
         facts.append(_progress(progress))
@@ -74,7 +85,7 @@ def _summary(exchange: Exchange, channel_id: int, count: int, newest: int) -> st
         facts.append("up to date")
     if not exchange.guild.settings.learns(channel_id):
         facts.append("not learning")
-    return " · ".join(facts)
+    return facts
 
 
 def _progress(progress: Progress) -> str:
