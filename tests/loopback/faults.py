@@ -17,11 +17,11 @@ def json_response(body, status=200, headers=None):
     return web.Response(body=data, status=status, headers=headers, content_type="application/json")
 
 
-def too_many_requests(retry_after):
+def too_many_requests(retry_after, everywhere=False):
     # Without Via, discord.py takes a 429 for a ban and does not retry.
     headers = {"Via": "1.1 google", "Retry-After": str(math.ceil(retry_after))}
-    body = {"message": "You are being rate limited.", "retry_after": retry_after, "global": False}
-    return json_response(body, 429, headers)
+    body = {"message": "You are being rate limited.", "retry_after": retry_after}
+    return json_response(body | {"global": everywhere}, 429, headers)
 
 
 @dataclass
@@ -65,6 +65,14 @@ class Faults:
             if status == 429:
                 return too_many_requests(0.1)
             return json_response({"code": code, "message": f"{status}: injected"}, status)
+
+        return self._add(act, route, when)
+
+    def limit_globally(self, seconds, route="history", **when):
+        """A 429 that holds up all of the bot's requests."""
+
+        async def act(_fault, _request, _respond):
+            return too_many_requests(seconds, everywhere=True)
 
         return self._add(act, route, when)
 
