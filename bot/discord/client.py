@@ -15,6 +15,7 @@ from bot.config import Config
 from bot.discord.audience import Audience
 from bot.discord.history import History
 from bot.discord.presence import Presence
+from bot.discord.sweep import Fetcher
 from bot.errors import HostError, UnavailableError
 
 log = logging.getLogger(__name__)
@@ -35,7 +36,8 @@ class MarkovBot(discord.AutoShardedClient):
         self.brain = brain
         self.clock = clock
         self.audience = Audience(self)
-        self.history = History(self, brain, clock)
+        share = len(config.shard_ids) / (config.shard_count or 1) if config.shard_ids else 1
+        self.history = History(Fetcher(self, share, self.report), brain, clock)
         self.presence = Presence(self, brain, clock)
         self.tree = app_commands.CommandTree(
             self,
@@ -44,7 +46,7 @@ class MarkovBot(discord.AutoShardedClient):
         )
         self.cooldowns = Cooldowns(clock)
         self.failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        """Gets the error of a handler that found the database unusable."""
+        """Gets the error of a handler or sweep that found the database unusable."""
 
         # READY is the only sign of a removal while offline, and discord.py does not pass it on.
         parse_ready = self._connection.parsers["READY"]
@@ -58,10 +60,10 @@ class MarkovBot(discord.AutoShardedClient):
     def report(self, error: BaseException | None, where: str) -> str:
         """Log an error that is not the user's doing, and give the code that it is logged under."""
         code = secrets.token_hex(4)
-        if isinstance(error, UnavailableError):
+        if isinstance(error, HostError):
             log.error("Reference %s, in %s: %s", code, where, error)
-        elif isinstance(error, HostError) and not self.failure.done():
-            self.failure.set_exception(error)
+            if not isinstance(error, UnavailableError) and not self.failure.done():
+                self.failure.set_exception(error)
         else:
             log.error("Reference %s: unexpected error in %s", code, where, exc_info=error)
         return code

@@ -45,9 +45,10 @@ class Events:
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         message = event.message
-        if message.guild and message.edited_at:  # pins and link previews are updates too
+        me = self._bot.user  # a guild has no `me` until Discord has described it
+        if me and message.guild and message.edited_at:  # pins and link previews are updates too
             guild = self._bot.brain.guild(message.guild.id)
-            chat = to_learn(message, message.guild.me.id, home_of(message.channel))
+            chat = to_learn(message, me.id, home_of(message.channel))
             if chat and guild.in_use:
                 guild.inbox.messages.append(chat)
 

@@ -1,8 +1,7 @@
 """History as a background job: one follower a channel, and one sweep for each of its rooms."""
 
 import asyncio
-import logging
-from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from collections.abc import Callable, Coroutine, Iterable
 from contextlib import nullcontext
 from functools import partial
 from typing import Any, NamedTuple
@@ -12,18 +11,13 @@ import discord
 from bot.brain.brain import Brain
 from bot.brain.guild import Guild
 from bot.discord.messages import Learnable, missing_permissions
-from bot.discord.sweep import Pace, Sweep, UnreadableError
-from bot.errors import UserError
+from bot.discord.sweep import Fetcher, GoneError, Sweep, UnreadableError
 from bot.store import cursors
-from bot.store.chains import LAST_ID
 from bot.store.cursors import Cursor
 
-log = logging.getLogger(__name__)
-
-_UNKNOWN_CHANNEL = 10003
 _DAY = 86_400
-_LONGEST_PAUSE = 600
 _ARCHIVED_AT_ONCE = 8
+"""So that a forum's thousands of old posts do not take every turn from other channels."""
 
 
 class Progress(NamedTuple):
@@ -34,10 +28,9 @@ class Progress(NamedTuple):
 
 
 class History:
-    def __init__(self, client: discord.Client, brain: Brain, clock: Callable[[], float]) -> None:
-        self.client = client
+    def __init__(self, fetcher: Fetcher, brain: Brain, clock: Callable[[], float]) -> None:
+        self.fetcher = fetcher
         self.clock = clock
-        self.pace = Pace()
         self._brain = brain
         self._followers: dict[int, dict[int, Follower]] = {}
         """By guild, then by channel."""
@@ -91,15 +84,16 @@ class Follower:
 
     def __init__(self, history: History, guild: Guild, channel_id: int) -> None:
         self._history = history
+        self._fetcher = history.fetcher
         self._guild = guild
         self._channel_id = channel_id
-        self._sweeps: dict[int, Sweep] = {}
-        self._busy: set[int] = set()
-        self._tasks: set[asyncio.Task[None]] = set()
-        self._archived = asyncio.Semaphore(_ARCHIVED_AT_ONCE)
         self._cursors: dict[int, Cursor] | None = None
-        self._listing = True
-        self._started = history.clock()
+        """As they were at the latest visit."""
+        self._visited = False
+        self._sweeps: dict[int, Sweep] = {}
+        self._running: set[int] = set()
+        self._archived = asyncio.Semaphore(_ARCHIVED_AT_ONCE)
+        self._tasks: set[asyncio.Task[None]] = set()
         self._spawn(self._follow())
 
     def cancel(self) -> None:
@@ -107,96 +101,77 @@ class Follower:
             task.cancel()
 
     def has_no_gap(self, room: int) -> bool:
-        if room not in self._sweeps and self._cursors is not None:
+        if room not in self._sweeps:
             self._start(room)
         return room in self._sweeps and self._sweeps[room].caught_up
 
     def progress(self) -> Progress | None:
-        urgent = {room for room in self._busy if not self._sweeps[room].cursor.swept_at}
-        urgent |= {room for room in self._busy if not self._sweeps[room].caught_up}
-        if not urgent and not self._listing:
-            return None
+        urgent = {room for room in self._running if self._sweeps[room].urgent}
         threads = len(urgent - {self._channel_id})
-        if self._channel_id not in urgent:
-            return Progress(float(not self._listing), None, threads)
-        cursor = self._sweeps[self._channel_id].cursor
-        if cursor.before in (0, LAST_ID):
+        if self._channel_id in urgent:
+            return Progress(*self._sweeps[self._channel_id].estimate(), threads)
+        if not self._visited:
             return Progress(0, None, threads)
-        # Ids are timestamps, and no message is older than its channel.
-        first = (self._cursors or {}).get(cursor.room, cursor).before
-        left, covered = (
-            max(cursor.before - cursor.room, 0),
-            min(first, cursor.synced) - cursor.before,
-        )
-        seconds = (self._history.clock() - self._started) * left / covered if covered > 0 else None
-        return Progress(1 - left / max(cursor.synced - cursor.room, 1), seconds, threads)
+        return Progress(1, None, threads) if threads else None
 
     async def _follow(self) -> None:
-        while True:
-            await self._persist(self._channel_id, self._visit)
-            self._listing = False
-            await asyncio.sleep(_DAY)
+        """Visit daily, which is how a monthly recheck comes round in a bot that never restarts."""
+        try:
+            while True:
+                await self._fetcher.persist(self._channel_id, self._visit)
+                self._visited = True
+                await asyncio.sleep(_DAY)
+        except GoneError:
+            self._history.deleted(self._guild.id, self._channel_id)
 
     async def _visit(self) -> None:
         """Start a sweep for each room that needs one."""
-        client = self._history.client
+        client = self._fetcher.client
         channel = client.get_channel(self._channel_id)
         if not isinstance(channel, Learnable):
-            await client.fetch_channel(self._channel_id)  # absence alone does not mean deletion
+            # Absence alone does not mean deletion, but a 404 does.
+            await self._fetcher.request(partial(client.fetch_channel, self._channel_id))
             raise UnreadableError
         self._cursors = await self._guild.read(cursors.every, channel.id)
-        seen = {channel.id}
         if not isinstance(channel, discord.ForumChannel):
             self._start(channel.id)
         if isinstance(channel, discord.TextChannel | discord.ForumChannel):
             for thread in channel.threads:
                 if not thread.is_private() and not thread.archived:
-                    seen.add(thread.id)
                     self._start(thread.id)
-            await self._history.pace.turn(slow=False)
-            async for thread in channel.archived_threads(limit=None):
-                seen.add(thread.id)
-                self._start(thread.id, archived_at=thread.last_message_id or 0)
-        for room in self._cursors.keys() - seen:
-            self._start(room)  # deleted while the bot was away, if Discord says so
+            archived = await self._fetcher.request(partial(_archived_threads, channel))
+            for room, last_message in archived.items():
+                self._start(room, last_message)
+            for room in self._cursors.keys() - archived.keys() - self._sweeps.keys():
+                self._start(room)  # deleted while the bot was away, if Discord says so
 
     def _start(self, room: int, archived_at: int | None = None) -> None:
-        """`archived_at` is an archived thread's last message, which shows if it has a gap."""
-        history = self._history
-        cursor = (self._cursors or {}).get(room) or Cursor(room, self._channel_id)
-        sweep = self._sweeps.get(room)
-        if not sweep:
-            sweep = Sweep(history.client, self._guild, cursor, history.pace, history.clock)
-            quiet = archived_at is not None and archived_at <= cursor.synced
-            sweep.caught_up = quiet and cursor.before != LAST_ID
-        if room not in self._busy and (sweep.due or not sweep.caught_up):
+        if room in self._running or self._cursors is None:
+            return
+        cursor = self._cursors.get(room) or Cursor(room, self._channel_id)
+        sweep = self._sweeps.get(room) or Sweep(
+            self._fetcher, self._history.clock, self._guild, cursor, archived_at
+        )
+        if sweep.due or not sweep.caught_up:
             self._sweeps[room] = sweep
-            self._busy.add(room)
-            self._spawn(self._sweep(sweep, archived_at))
+            self._running.add(room)
+            self._spawn(self._run(sweep))
 
-    async def _sweep(self, sweep: Sweep, archived_at: int | None) -> None:
-        urgent = archived_at is not None and not sweep.caught_up
-        async with self._archived if urgent else nullcontext():
-            await self._persist(sweep.cursor.room, partial(sweep.run, archived_at or 0))
-        self._busy.discard(sweep.cursor.room)
-
-    async def _persist(self, room: int, work: Callable[[], Awaitable[None]]) -> None:
-        """Try until it works, or until Discord says that the room is gone."""
-        pause = 1
-        while True:
-            try:
-                return await work()
-            except Exception as error:
-                if isinstance(error, discord.NotFound) and error.code == _UNKNOWN_CHANNEL:
-                    return self._history.deleted(self._guild.id, room)
-                if isinstance(error, discord.Forbidden | UnreadableError):
-                    pause = _LONGEST_PAUSE  # many refusals get a bot banned
-                cause = error if isinstance(error, UserError) else type(error).__name__
-                log.warning("History of %d waits %d s: %s", room, pause, cause)
-            await asyncio.sleep(pause)
-            pause = min(pause * 2, _LONGEST_PAUSE)
+    async def _run(self, sweep: Sweep) -> None:
+        try:
+            async with self._archived if sweep.archived and sweep.urgent else nullcontext():
+                await sweep.run()
+        except GoneError:
+            self._history.deleted(self._guild.id, sweep.cursor.room)
+        finally:
+            self._running.discard(sweep.cursor.room)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+
+
+async def _archived_threads(channel: discord.TextChannel | discord.ForumChannel) -> dict[int, int]:
+    """The last message of each public one."""
+    return {it.id: it.last_message_id or 0 async for it in channel.archived_threads(limit=None)}

@@ -1,134 +1,241 @@
-"""Reading one room's history, newest first: messages, edits and deletions that were missed."""
+"""Reading one room's history, newest first: messages, edits and deletions that were missed.
+
+A sweep first *catches up*, from the newest message down to where the room's cursor says that
+nothing is missing. Then, if that is due, it *goes on* through the rest of the history.
+"""
 
 import asyncio
-from collections.abc import Callable
+import logging
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import NamedTuple, TypeVar
 
+import aiohttp
 import discord
 from msgspec.structs import replace
 
 from bot.brain.guild import Guild
 from bot.discord.messages import Learnable, missing_permissions, to_learn
+from bot.errors import UnavailableError
 from bot.store import cursors
 from bot.store.chains import LAST_ID
 from bot.store.cursors import Cursor, Page
+from bot.store.ledger import Ledger
 
-PAGE = 100
-RECHECKED = 1_000
+T = TypeVar("T")
+Report = Callable[[BaseException, str], object]
+log = logging.getLogger(__name__)
+
+_PAGE = 100
+_RECHECKED = 1_000
 """After a gap, this many of the newest messages are checked at once."""
-MONTH = 30 * 86_400
-
+_MONTH = 30 * 86_400
 _REQUESTS_A_SECOND = 40
-"""Discord allows a bot 50 in all; replies need the rest."""
+"""Discord allows a bot 50, over all its processes; replies need the rest."""
+_LONGEST_PAUSE = 600
+_UNKNOWN_CHANNEL = 10003
+
+
+class GoneError(Exception):
+    """Discord says that the room was deleted."""
 
 
 class UnreadableError(Exception):
-    """The history came back empty because the bot may no longer read it."""
+    """The room exists, but the bot may not read its history."""
 
 
-class Pace:
-    """Spaces out the history requests of a whole process."""
+class Fetcher:
+    """All the history requests of a process: spaced out, and repeated until they work."""
 
-    def __init__(self) -> None:
-        self._any = asyncio.Lock()
-        self._slow = asyncio.Lock()
+    def __init__(self, client: discord.Client, share: float, report: Report) -> None:
+        """`share` is the fraction of the bot's shards that this process runs."""
+        self.client = client
+        self._interval = 1 / (_REQUESTS_A_SECOND * share)
+        self._report = report
+        self._turn = asyncio.Lock()
+        self._slow_turn = asyncio.Lock()
 
-    async def turn(self, *, slow: bool) -> None:
-        if slow:
-            async with self._slow:
-                await asyncio.sleep(1)
-        await self._any.acquire()
-        asyncio.get_running_loop().call_later(1 / _REQUESTS_A_SECOND, self._any.release)
+    async def persist(self, room: int, work: Callable[[], Awaitable[T]]) -> T:
+        """Try until it works, or raise GoneError."""
+        pause = 1
+        while True:
+            try:
+                return await work()
+            except discord.HTTPException as error:
+                if error.code == _UNKNOWN_CHANNEL:
+                    raise GoneError from error
+                if error.status in (401, 403):
+                    pause = _LONGEST_PAUSE  # many refusals get a bot banned
+                cause = f"Discord answered {error.status}"
+            except UnreadableError:
+                pause, cause = _LONGEST_PAUSE, "a permission is missing"
+            except (aiohttp.ClientError, OSError):
+                cause = "the connection failed"
+            except UnavailableError as error:
+                cause = str(error)
+            except Exception as error:
+                self._report(error, "history")  # which stops the bot if its database is damaged
+                cause = "see the error above"
+            log.warning("History of %d waits %d s: %s", room, pause, cause)
+            await asyncio.sleep(pause)
+            pause = min(pause * 2, _LONGEST_PAUSE)
+
+    async def request(self, send: Callable[[], Awaitable[T]]) -> T:
+        await self._turn.acquire()
+        asyncio.get_running_loop().call_later(self._interval, self._turn.release)
+        # Cancelled while it waits out a global 429, discord.py would never send a request again.
+        sending = asyncio.ensure_future(send())
+        sending.add_done_callback(lambda done: done.cancelled() or done.exception())
+        return await asyncio.shield(sending)
+
+    async def dawdle(self) -> None:
+        """Between them, the monthly rechecks make one request a second."""
+        async with self._slow_turn:
+            await asyncio.sleep(1)
+
+    async def messages(self, guild_id: int, cursor: Cursor, before: int) -> list[discord.Message]:
+        """One page. It is only empty if there really is nothing."""
+        room = self.client.get_partial_messageable(cursor.room, guild_id=guild_id)
+        start = discord.Object(before) if before < LAST_ID else None
+
+        async def page() -> list[discord.Message]:
+            return [it async for it in room.history(limit=_PAGE, before=start, oldest_first=False)]
+
+        if found := await self.request(page):
+            return found
+        await self._confirm_access(guild_id, cursor.channel)
+        return await self.request(page)  # the permission may only just have come back
+
+    async def _confirm_access(self, guild_id: int, channel_id: int) -> None:
+        """Without the permission, history is empty and not an error. The cache may be behind."""
+        assert self.client.user
+        server = await self.request(partial(self.client.fetch_guild, guild_id, with_counts=False))
+        channel = await self.request(partial(server.fetch_channel, channel_id))
+        me = await self.request(partial(server.fetch_member, self.client.user.id))
+        if not isinstance(channel, Learnable) or missing_permissions(channel, me):
+            raise UnreadableError
+
+
+class _Range(NamedTuple):
+    """The ids that a sweep has to read: what may be learned, and what is stored."""
+
+    top: int
+    bottom: int
+    newest_stored: int
+    """When the sweep began. What is stored later is too new for its pages to contradict."""
+    learns_all: bool
+
+
+def _survey(ledger: Ledger, cursor: Cursor) -> _Range | None:
+    """`None` if the room is not learned from and has nothing stored."""
+    cursors.enter(ledger, cursor)
+    oldest, newest = cursors.extent(ledger, cursor.room)
+    if ledger.settings.learns(cursor.channel):
+        floor = ledger.settings.channels[cursor.channel].floor
+        return _Range(LAST_ID, min(floor, oldest - 1), newest, learns_all=not floor)
+    return _Range(newest + 1, oldest - 1, newest, learns_all=False) if newest else None
 
 
 class Sweep:
     def __init__(
         self,
-        client: discord.Client,
+        fetcher: Fetcher,
+        clock: Callable[[], float],
         guild: Guild,
         cursor: Cursor,
-        pace: Pace,
-        clock: Callable[[], float],
+        archived_at: int | None,
     ) -> None:
+        """`archived_at` is an archived thread's last message, which shows if it has a gap."""
         self.cursor = cursor
-        self.caught_up = False
+        self.archived = archived_at is not None
+        self._last_message = archived_at or 0
+        self.caught_up = self.archived and not self._fresh and self._last_message <= cursor.synced
         """Whether nothing is missing between the cursor and the live messages."""
-        self._client = client
-        self._guild = guild
-        self._pace = pace
+        self._fetcher = fetcher
         self._clock = clock
-        self._room = client.get_partial_messageable(cursor.room, guild_id=guild.id)
-        self._bottom = self._newest_stored = 0
+        self._guild = guild
+        self._went_on: tuple[float, int] | None = None
+        """When, and from which id."""
+
+    @property
+    def _fresh(self) -> bool:
+        return self.cursor.before == LAST_ID
 
     @property
     def due(self) -> bool:
-        return bool(self.cursor.before) or self._clock() - self.cursor.swept_at > MONTH
+        """Whether the whole history is being read, or should be again."""
+        return bool(self.cursor.before) or self._clock() - self.cursor.swept_at > _MONTH
 
-    async def run(self, last_message: int = 0) -> None:
-        """Close the gap behind the live messages, then go on with the whole history if due."""
-        await self._guild.write(cursors.enter, self.cursor)
-        channel = self._guild.settings.channels.get(self.cursor.channel)
-        oldest, self._newest_stored = await self._guild.read(cursors.extent, self.cursor.room)
-        learning = bool(channel and channel.learning)
-        if not learning and not self._newest_stored:
+    @property
+    def urgent(self) -> bool:
+        """Whether there is more to do than the monthly recheck."""
+        return not (self.caught_up and self.cursor.swept_at)
+
+    def estimate(self) -> tuple[float, float | None]:
+        """The fraction that is done and the seconds left, going by the time that ids stand for."""
+        cursor = self.cursor
+        if self._fresh or not cursor.before:
+            return 0, None
+        left = max(cursor.before - cursor.room, 0)  # no message is older than its room
+        done = max(1 - left / max(cursor.synced - cursor.room, 1), 0)
+        since, start = self._went_on or (0, cursor.before)
+        covered = start - cursor.before
+        return done, (self._clock() - since) * left / covered if covered > 0 else None
+
+    async def run(self) -> None:
+        ids = await self._persist(partial(self._guild.write, _survey, self.cursor))
+        if not ids:
             return
-        floor = channel.floor if channel and learning else LAST_ID
-        self._bottom = min(floor, oldest - 1)
-        top = LAST_ID if learning else self._newest_stored + 1
-
-        position = top
-        if not self.caught_up:
-            position = await self._catch_up(top, last_message, learning, floor)
-            self.caught_up = True
+        position = ids.top if self.caught_up else await self._catch_up(ids)
+        self.caught_up = True
         if self.due:
-            position = min(self.cursor.before or position, top)
-        while self.due:
-            page = await self._fetch(position, slow=bool(self.cursor.swept_at))
-            await self._commit(replace(self.cursor, before=position), page, floor)
+            await self._go_on(ids, min(self.cursor.before or position, ids.top))
+
+    async def _catch_up(self, ids: _Range) -> int:
+        """Read until the gap is closed, and give the id that was reached.
+
+        The cursor moves only with the last page, so a kill before that leaves the gap on record.
+        """
+        position, newest, checked = ids.top, self._last_message, 0
+        # These have no gap of their own to close: one reads everything next, one learns nothing.
+        fresh, stopped = self._fresh, ids.top < LAST_ID
+        while True:
+            page = await self._fetch(ids, position)
+            position, newest, checked = page.low, max([newest, *page.ids]), checked + len(page.ids)
+            closed = checked >= _RECHECKED and (stopped or position <= self.cursor.synced)
+            if fresh or closed or position <= ids.bottom:
+                before = min(self.cursor.before, position)
+                await self._advance(ids, page, replace(self.cursor, synced=newest, before=before))
+                return position
+            await self._record(page, self.cursor)
+
+    async def _go_on(self, ids: _Range, position: int) -> None:
+        self._went_on = self._clock(), position
+        while position:
+            if not self.urgent:
+                await self._fetcher.dawdle()
+            page = await self._fetch(ids, position)
+            await self._advance(ids, page, replace(self.cursor, before=page.low))
             position = self.cursor.before
 
-    async def _catch_up(self, position: int, synced: int, learning: bool, floor: int) -> int:
-        """A first sweep goes on from its first page; otherwise the gap must be closed first."""
-        fresh = self.cursor.before == LAST_ID
-        checked = 0
-        while True:
-            page = await self._fetch(position, slow=False)
-            position, checked = page.low, checked + len(page.ids)
-            synced = max([synced, *page.ids])
-            closed = checked >= RECHECKED and (position <= self.cursor.synced or not learning)
-            if fresh or closed or position <= self._bottom:
-                await self._commit(replace(self.cursor, synced=synced), page, floor)
-                return position
-            await self._guild.write(cursors.record, self.cursor, page)
+    async def _fetch(self, ids: _Range, before: int) -> Page:
+        fetcher, me = self._fetcher, self._fetcher.client.user
+        assert me
+        found = await self._persist(partial(fetcher.messages, self._guild.id, self.cursor, before))
+        held = {message.id for message in found}
+        chat = (to_learn(message, me.id, self.cursor.channel) for message in found)
+        low = min(held) if len(held) == _PAGE else 0  # a short page is the last
+        return Page(low, min(before - 1, ids.newest_stored), held, list(filter(None, chat)))
 
-    async def _commit(self, cursor: Cursor, page: Page, floor: int) -> None:
-        if page.low <= self._bottom:
-            whole = cursor.whole or not floor
+    async def _advance(self, ids: _Range, page: Page, cursor: Cursor) -> None:
+        if page.low <= ids.bottom:
+            whole = cursor.whole or ids.learns_all
             cursor = replace(cursor, before=0, swept_at=int(self._clock()), whole=whole)
-        else:
-            cursor = replace(cursor, before=min(cursor.before, page.low))
-        await self._guild.write(cursors.record, cursor, page)
+        await self._record(page, cursor)
+
+    async def _record(self, page: Page, cursor: Cursor) -> None:
+        await self._persist(partial(self._guild.write, cursors.record, cursor, page))
         self.cursor = cursor
 
-    async def _fetch(self, before: int, *, slow: bool) -> Page:
-        await self._pace.turn(slow=slow)
-        start = discord.Object(before) if before < LAST_ID else None
-        found = [m async for m in self._room.history(limit=PAGE, before=start, oldest_first=False)]
-        if not found:
-            await self._confirm_access()
-        assert self._client.user
-        chat = (to_learn(message, self._client.user.id, self.cursor.channel) for message in found)
-        ids = {message.id for message in found}
-        # What was stored after this sweep began is too new for the page to contradict.
-        high = min(before - 1, self._newest_stored)
-        return Page(min(ids) if len(ids) == PAGE else 0, high, ids, list(filter(None, chat)))
-
-    async def _confirm_access(self) -> None:
-        """Without the permission, history is empty and not an error. The cache may be behind."""
-        assert self._client.user
-        for _ in range(3):
-            await self._pace.turn(slow=False)
-        server = await self._client.fetch_guild(self._guild.id, with_counts=False)
-        channel = await server.fetch_channel(self.cursor.channel)
-        me = await server.fetch_member(self._client.user.id)
-        if not isinstance(channel, Learnable) or missing_permissions(channel, me):
-            raise UnreadableError
+    async def _persist(self, work: Callable[[], Awaitable[T]]) -> T:
+        return await self._fetcher.persist(self.cursor.room, work)
