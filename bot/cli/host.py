@@ -1,8 +1,11 @@
 """`run`, `doctor`, `health`, `backup` and `encrypt`."""
 
+import asyncio
 import logging
+import signal
 import time
 import traceback
+from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
 
@@ -39,6 +42,12 @@ def _start_logging(level: str) -> None:
 @asynchronous
 async def run() -> None:
     """Run the bot."""
+    # Before the slow parts of starting, so that a signal during them is a clean stop too.
+    stop = asyncio.Event()
+    with suppress(NotImplementedError):  # on Windows, Ctrl-C cancels this task instead
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+
     from bot.discord import service
 
     config = options.settings()
@@ -46,7 +55,7 @@ async def run() -> None:
     service.require_token(config)
     try:
         async with options.open_brain(config) as brain:
-            await service.serve(config, brain)
+            await service.serve(config, brain, stop)
     except UserError:
         raise
     except Exception:

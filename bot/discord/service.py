@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -51,15 +50,11 @@ async def check(config: Config) -> str:
             return await _log_in(client, config)
 
 
-async def serve(config: Config, brain: Brain) -> None:
-    """Run until SIGTERM or Ctrl-C, or until something fails that the bot cannot go on without."""
+async def serve(config: Config, brain: Brain, stop: asyncio.Event) -> None:
+    """Run until `stop` is set, or until something fails that the bot cannot go on without."""
     bot = MarkovBot(config, brain, time.time)
     commands.register(bot)
     events.register(bot)
-    stop = asyncio.Event()
-    with suppress(NotImplementedError):  # on Windows, Ctrl-C cancels this task instead
-        for number in (signal.SIGTERM, signal.SIGINT):
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
     async with bot:
         jobs = (
             stop.wait(),
@@ -76,10 +71,10 @@ async def serve(config: Config, brain: Brain) -> None:
                 task.result()
             log.info("Stopping")
         finally:
-            bot.history.stop()
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
+            bot.history.stop()
             with suppress(OSError):
                 config.heartbeat.unlink()
 
@@ -150,3 +145,7 @@ def _explained() -> Iterator[None]:
         raise UserError(f"Discord closed the connection with code {error.code}.") from None
     except (OSError, aiohttp.ClientError, discord.DiscordServerError, discord.GatewayNotFound):
         raise UserError("Cannot reach Discord: check the network and start again.") from None
+    except discord.HTTPException as error:
+        if error.status == 429:  # one that discord.py does not wait out is a ban on the address
+            raise UserError("Discord is blocking this address: start again in an hour.") from None
+        raise
