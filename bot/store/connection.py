@@ -3,8 +3,9 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -63,10 +64,11 @@ def unwritable(path: Path) -> HostError:
     )
 
 
-def connect(path: Path | None, key: str) -> sqlite3.Connection:
+def connect(path: Path | None, key: str, mode: str = "rwc") -> sqlite3.Connection:
     """Without a path, the database is in memory."""
+    address = f"{path.resolve().as_uri()}?mode={mode}" if path else ":memory:"
     db: sqlite3.Connection = driver(key).connect(
-        path or ":memory:", timeout=WAIT_SECONDS, isolation_level=None
+        address, uri=True, timeout=WAIT_SECONDS, isolation_level=None
     )
     if key:
         db.execute("PRAGMA cipher_log_level = NONE")
@@ -75,21 +77,36 @@ def connect(path: Path | None, key: str) -> sqlite3.Connection:
     return db
 
 
-def prepare(db: sqlite3.Connection, path: Path | None) -> None:
-    """Check that the file is ours before changing a byte, then bring it up to date."""
-    folder = files(__package__) / "migrations"
-    migrations = sorted(folder.iterdir(), key=lambda migration: migration.name)
-    version = pragma(db, "user_version")
+def look_first(path: Path, key: str) -> None:
+    """Refuse a file read-only if it has a log, which closing any other connection would merge."""
+    if Path(f"{path.resolve()}-wal").exists():
+        with closing(connect(path, key, "ro")) as db:
+            _version(db, path)
+
+
+def _migrations() -> list[Traversable]:
+    return sorted((files(__package__) / "migrations").iterdir(), key=lambda file: file.name)
+
+
+def _version(db: sqlite3.Connection, path: Path | None) -> int:
+    """How many migrations the file has had, if it is one that this program may change."""
+    version: int = pragma(db, "user_version")
     empty = not db.execute("SELECT 1 FROM sqlite_master").fetchall()
     if not empty and pragma(db, "application_id") != APPLICATION_ID:
         raise HostError(f"{path} is another program's database: point MARKOV_DATABASE elsewhere.")
-    if version > len(migrations):
+    if version > len(_migrations()):
         raise HostError(f"The database {path} is from a newer markov-bot: upgrade this one.")
+    return version
+
+
+def prepare(db: sqlite3.Connection, path: Path | None) -> None:
+    """Check that the file is ours before changing a byte, then bring it up to date."""
+    version = _version(db, path)
     if path and pragma(db, "journal_mode = WAL") != "wal":
         raise HostError(f"The disk of {path} cannot keep a write-ahead log: use a local disk.")
     for setting in ("secure_delete = ON", "synchronous = NORMAL", "cache_size = -24000"):
         db.execute(f"PRAGMA {setting}")
-    for number, migration in enumerate(migrations[version:], start=version + 1):
+    for number, migration in enumerate(_migrations()[version:], start=version + 1):
         db.executescript(
             f"BEGIN IMMEDIATE; {migration.read_text('utf-8')}\n"
             f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {number}; COMMIT;"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, nullcontext
@@ -13,7 +14,7 @@ import aiosqlite
 from filelock import FileLock, Timeout
 
 from bot.errors import UnavailableError
-from bot.store.connection import connect, explained, pragma, prepare, unwritable
+from bot.store.connection import connect, explained, look_first, pragma, prepare, unwritable
 
 T = TypeVar("T")
 Work = Callable[[sqlite3.Connection], T]
@@ -45,6 +46,7 @@ class Database:
             with explained(path, key):
                 if path:
                     _create(path)
+                    look_first(path, key)
                 await stack.enter_async_context(self._writer)
                 await self.maintain(partial(prepare, path=path))
                 if path:
@@ -98,6 +100,8 @@ def _create(path: Path) -> None:
             path.touch(mode=0o600)
     except OSError as error:
         raise unwritable(path) from error
+    if not os.access(path, os.W_OK):  # SQLite would open it for reading, and only fail later
+        raise unwritable(path)
 
 
 def _transaction(kind: str, work: Work[T], db: sqlite3.Connection) -> T:

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bot.errors import HostError, UserError
-from bot.store.connection import connect, driver, explained, pragma, prepare
+from bot.store.connection import connect, driver, explained, look_first, pragma, prepare
 
 _BLANK = "bytes = zeroblob(length(bytes))"
 _WORTH_COMPACTING = 8 << 20
@@ -32,8 +32,10 @@ def backup(path: Path, key: str, target: Path) -> None:
     """Write a consistent copy, encrypted with the same key. Writers are not held up."""
     if target.resolve() in {Path(f"{path.resolve()}{end}") for end in ("", "-wal", "-shm")}:
         raise UserError(f"{target} is the database itself: name another file.")
-    with explained(path, key), closing(connect(path, key)) as db, _replacing(target) as copy:
-        db.execute("VACUUM INTO ?", [str(copy)])
+    with explained(path, key):
+        look_first(path, key)
+        with closing(connect(path, key)) as db, _replacing(target) as copy:
+            db.execute("VACUUM INTO ?", [str(copy.resolve())])
 
 
 def encrypt(path: Path, key: str) -> None:
@@ -47,7 +49,12 @@ def encrypt(path: Path, key: str) -> None:
         closing(driver(key).connect(path, isolation_level=None)) as db,
     ):
         prepare(db, path)
-        db.execute("PRAGMA journal_mode = DELETE")  # refused while a bot has the file open
+        try:
+            db.execute("PRAGMA journal_mode = DELETE")
+        except db.OperationalError as error:
+            if "locked" in str(error):  # for as long as another process has the file open
+                raise HostError(f"{path} is in use: stop the bot, then encrypt it.") from None
+            raise
         db.execute("ATTACH ? AS encrypted KEY ?", [str(copy), key])
         db.execute("SELECT sqlcipher_export('encrypted')").fetchall()
         for field in ("application_id", "user_version"):
