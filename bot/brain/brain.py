@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import logging
 import sqlite3
 from collections.abc import AsyncIterator, Callable, Sequence
@@ -25,6 +26,8 @@ log = logging.getLogger(__name__)
 
 _COMMIT_EVERY = 0.25
 _TIDY_EVERY = 1.0
+_ALLOCATIONS_PER_COLLECTION = 50_000
+"""Learning and loading make many lists and no cycles: Python's default spends a tenth on them."""
 _MAX_WAITING = 200_000
 """Events kept in memory while the database cannot be written, before the bot gives up."""
 
@@ -44,6 +47,7 @@ class Brain:
     async def open(
         cls, path: Path | None, key: str = "", *, memory_mb: int, rng: Random
     ) -> AsyncIterator[Brain]:
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         async with Database.open(path, key) as database:
             self = cls(database, memory_mb, rng)
             await self.refresh()

@@ -26,7 +26,11 @@ Edges = list[tuple[str, float]]
 class UnknownWordError(UserError):
     def __init__(self, near: Sequence[str]) -> None:
         self.near = near
-        hint = f" Did you mean {' or '.join(f'“{word}”' for word in near)}?" if near else ""
+        hint = (
+            f" Did you mean {' or '.join(f'“{word}”' for word in near)}?"
+            if near
+            else " Try another."
+        )
         super().__init__(f"That word is unknown here.{hint}")
 
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from bot.brain.corpus import Corpus
 from bot.brain.vocabulary import Vocabulary
-from bot.chain.chains import Chains
+from bot.chain.chains import Joiner
 from bot.store import chains, words
 from bot.store.database import Database
 from bot.store.ledger import Change, Ledger
@@ -105,28 +105,23 @@ class Mind:
 
         What is committed meanwhile is pending, and patching it in afterwards makes all exact.
         """
-        pieces: list[Chains] = []
+        joiner = Joiner()
         high, needed, whole = chains.LAST_ID, 0, True
         while page := await self._read(chains.page, high):
-            if pieces and needed + page.nbytes * _BYTES_PER_STORED_BYTE > self._budget.limit:
+            if needed and needed + page.nbytes * _BYTES_PER_STORED_BYTE > self._budget.limit:
                 whole = False
                 log.warning("Guild %d exceeds memory_mb: using its newest messages", self._guild_id)
                 break
-            pieces.append(page)
+            joiner.add(page)
             needed += int(page.nbytes * _BYTES_PER_STORED_BYTE)
-            high = int(page.ids[0]) - 1
+            high = int(page.ids[-1]) - 1
             self._budget.charge(self, needed)
 
         vocabulary = Vocabulary()
         while spellings := await self._read(words.spellings, len(vocabulary), _WORDS_PER_PAGE):
             await asyncio.to_thread(vocabulary.extend, len(vocabulary), spellings)
 
-        def build() -> Corpus:
-            everything = Chains.join(pieces[::-1])
-            pieces.clear()
-            return Corpus(vocabulary, whole=whole).plus(everything)
-
-        corpus = await asyncio.to_thread(build)
+        corpus = await asyncio.to_thread(Corpus(vocabulary, whole=whole).plus, joiner.finish())
         self._loaded_bytes = corpus.nbytes
         return corpus
 

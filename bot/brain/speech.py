@@ -20,7 +20,7 @@ MAX_SEED = 500
 MAX_CHARACTERS = 1700
 """Leaves room in Discord's 2,000 for the small print."""
 
-_AUTOMATIC = {4: 4, 3: 24, 2: 24, 1: 32}
+_AUTOMATIC = {4: 1, 3: 24, 2: 24, 1: 32}
 """Tries at each order. High orders read best, but a small corpus has few joints that long."""
 _TRIES_AT_ONE_ORDER = 80
 _COST_OF_A_REPEAT = 4
@@ -74,8 +74,9 @@ def say(view: View, request: Request) -> Saying:
     if len(request.seed) > MAX_SEED:
         raise UserError(f"A seed can be at most {MAX_SEED} characters long.")
     voices = [view.index.within(view.scope._replace(author=author)) for author in request.authors]
-    if not all(voice.messages for voice in voices):
-        raise UserError("I have no messages from that member that I may use here.")
+    for author, voice in zip(request.authors, voices, strict=True):
+        if not voice.messages:
+            raise UserError(f"I have no messages by <@{author}> to use here. Pick someone else.")
     voices = voices or [view.index]
     asked = split(request.seed)
     seed = _longest_known(view, voices, asked)[: request.words]

@@ -35,7 +35,7 @@ class LetterIndexes:
         """`words` is the word index within that scope."""
         index = self.by_scope.pop(scope, None)
         if index is None:
-            index = _plus(Index(MAX_ORDER), Chains.join(list(_newest(words, vocabulary))))
+            index = _plus(Index(MAX_ORDER), Chains.join(_newest(words, vocabulary)))
         self.by_scope[scope] = index
         if len(self.by_scope) > _SCOPES_KEPT:
             del self.by_scope[next(iter(self.by_scope))]

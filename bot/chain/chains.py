@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -39,14 +41,11 @@ class Chains:
         )
 
     @classmethod
-    def join(cls, pieces: Sequence[Chains]) -> Chains:
-        pieces = [NOTHING, *pieces]
-        return cls(
-            np.concatenate([piece.ids for piece in pieces]),
-            np.concatenate([piece.places for piece in pieces]),
-            np.concatenate([piece.authors for piece in pieces]),
-            np.concatenate([NOTHING.words, *(piece.words[1:] for piece in pieces)]),
-        )
+    def join(cls, pieces: Iterable[Chains]) -> Chains:
+        joiner = Joiner()
+        for piece in pieces:
+            joiner.add(piece)
+        return joiner.finish()
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -69,7 +68,7 @@ class Chains:
         return words
 
     def take(self, rows: Numbers) -> Chains:
-        return Chains.join(list(self.pieces(rows)))
+        return Chains.join(self.pieces(rows))
 
     def pieces(self, rows: Numbers) -> Iterator[Chains]:
         """Copy out the rows, in the order given, a piece at a time."""
@@ -78,7 +77,7 @@ class Chains:
             sizes = self.sizes(some)
             ends = sizes.cumsum()
             positions = np.arange(ends[-1]) + np.repeat(self.starts[some] - (ends - sizes), sizes)
-            words = np.append(self.words[positions], NOTHING.words)
+            words = np.append(self.words[positions], np.uint32(BOUNDARY))
             yield Chains(self.ids[some], self.places[some], self.authors[some], words)
 
     def rows_at(self, positions: Words | Numbers) -> Numbers:
@@ -98,4 +97,16 @@ class Chains:
         return bits, counts.cumsum() - counts - 1
 
 
-NOTHING = Chains.of([], [], [], [BOUNDARY])
+class Joiner:
+    """Gathers pieces in buffers that grow in place, so that nothing large is held twice."""
+
+    def __init__(self) -> None:
+        self._buffers = array("q"), array("I"), array("q"), array("I", [BOUNDARY])
+
+    def add(self, piece: Chains) -> None:
+        columns: tuple[NDArray[Any], ...] = piece.ids, piece.places, piece.authors, piece.words[1:]
+        for buffer, column in zip(self._buffers, columns, strict=True):
+            buffer.frombytes(column.tobytes())
+
+    def finish(self) -> Chains:
+        return Chains.of(*self._buffers)

@@ -9,7 +9,7 @@ from random import Random
 
 import numpy as np
 
-from bot.chain.chains import NOTHING, Chains, Numbers, Words
+from bot.chain.chains import Chains, Numbers, Words
 from bot.chain.part import Part, Scope, Tally
 from bot.chain.suffixes import Suffixes
 
@@ -64,7 +64,7 @@ class Index:
         first = self._merge_from(limit)
         if first == len(self.parts):
             return self
-        chains = Chains.join([piece for part in self.parts[first:] for piece in part.pieces()])
+        chains = Chains.join(piece for part in self.parts[first:] for piece in part.pieces())
         merged = Part(Suffixes(chains, self.parts[-1].suffixes.key_of, self.depth))
         return self._with([*self.parts[:first], merged])
 
@@ -81,16 +81,7 @@ class Index:
 
     def occurrences(self, run: Sequence[int]) -> Occurrences:
         """Where a run of keys occurs. Boundaries may stand at its ends."""
-        stretches = []
-        for part in self.parts:
-            if len(run) <= self.depth:
-                low, high = part.suffixes.span(run)
-                positions = part.suffixes.position_at[low:high]
-            else:
-                positions = part.find(run).data
-            if positions:
-                stretches.append((part, positions))
-        return Occurrences(stretches)
+        return Occurrences([(part, part.suffixes.find(run)) for part in self.parts])
 
     def holds(self, run: Sequence[int]) -> bool:
         return self.occurrences(run).exist()
@@ -100,7 +91,7 @@ class Index:
         return _total([part.followers(tuple(context)) for part in self.parts])
 
     def predecessors(self, key: int) -> Tally:
-        found = [(part.suffixes, part.shown(part.find([key]))) for part in self.parts]
+        found = [(part.suffixes, part.shown(part.suffixes.find([key]))) for part in self.parts]
         return _total([Tally.of(suffixes.keys_at(positions - 1)) for suffixes, positions in found])
 
     def sample(self, count: int, rng: Random) -> Chains:
@@ -115,20 +106,21 @@ class Index:
 
 
 def _total(tallies: Sequence[Tally]) -> Tally:
-    return reduce(Tally.plus, tallies) if tallies else Tally.of(NOTHING.words[:0])
+    return reduce(Tally.plus, tallies) if tallies else Tally.of(np.empty(0, np.uint32))
 
 
 class Occurrences:
     """The positions of a run in each part. Some may turn out to be masked."""
 
-    def __init__(self, stretches: list[tuple[Part, memoryview]]) -> None:
+    def __init__(self, stretches: list[tuple[Part, Sequence[int]]]) -> None:
         self._stretches = stretches
-        self._total = sum(len(positions) for _, positions in stretches)
+        self._total = sum([len(positions) for _, positions in stretches])
 
     def exist(self) -> bool:
         return any(
-            part.shows(positions[0]) or len(part.shown(np.asarray(positions)))
+            part.shows(positions[0]) or len(part.shown(positions))
             for part, positions in self._stretches
+            if positions
         )
 
     def pick(self, rng: Random) -> Occurrence | None:
@@ -143,9 +135,8 @@ class Occurrences:
                 return part, position
         if self._total > _SAMPLE * 8 and (found := self._guess_many(rng)):
             return found
-        shown = [(part, part.shown(np.asarray(found)).data) for part, found in self._stretches]
-        self._stretches = [(part, positions) for part, positions in shown if positions]
-        self._total = sum(len(positions) for _, positions in shown)
+        self._stretches = [(part, part.shown(found).data) for part, found in self._stretches]
+        self._total = sum(len(positions) for _, positions in self._stretches)
         return self._at(rng.randrange(self._total)) if self._total else None
 
     def _at(self, number: int) -> Occurrence:

@@ -89,10 +89,9 @@ class Part:
     def shows(self, position: int) -> bool:
         return self.mask is None or bool(self.mask[self.suffixes.row_at(position)])
 
-    def shown(self, positions: Words) -> Words:
-        if self.mask is None or not len(positions):
-            return positions
-        return positions[self.mask[self.chains.rows_at(positions)]]
+    def shown(self, positions: Sequence[int] | Words) -> Words:
+        some = np.asarray(positions, np.uint32)
+        return some if self.mask is None else some[self.mask[self.chains.rows_at(some)]]
 
     def without(self, ids: Numbers) -> Part:
         rows = self.suffixes.rows_of(ids)
@@ -132,24 +131,13 @@ class Part:
             return Part(Suffixes(self.chains.take(rows), self.suffixes.key_of, self.suffixes.depth))
         return view
 
-    def find(self, run: Sequence[int]) -> Words:
-        """Every position where the keys occur, shown or not, for a run of any length."""
-        depth = self.suffixes.depth
-        low, high = self.suffixes.span(run[:depth])
-        positions = self.suffixes.order[low:high]
-        for offset in range(depth, len(run)):
-            if not len(positions):
-                break
-            positions = positions[self.suffixes.keys_at(positions + offset) == run[offset]]
-        return positions
-
     def followers(self, context: tuple[int, ...]) -> Tally:
         """The keys that follow the context. After the empty context, that is all of them."""
         if context in self._followers:
             return self._followers[context]
         if not context:
             return self._followers.setdefault(context, self._census())
-        positions = self.find(context)
+        positions = self.suffixes.find(context)
         tally = Tally.of(self.suffixes.keys_at(self.shown(positions) + len(context)))
         if len(positions) >= _COMMON:
             self._followers[context] = tally

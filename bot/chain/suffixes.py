@@ -9,6 +9,7 @@ from bot.chain.chains import Chains, Numbers, Words
 
 _SLICE = 1 << 20
 _BUCKETS = 16
+_FEW = 7
 
 
 class Suffixes:
@@ -24,7 +25,7 @@ class Suffixes:
         # A step reads single elements, which is several times quicker outside NumPy.
         self.word_at = chains.words.data
         self.key_at = key_of.data
-        self.position_at = self.order.data
+        self._order = self.order.data
         self._starts = chains.starts.data
         self._keys = self.keys.data
         self._bounds = np.append(0, self.counts.cumsum()).data
@@ -32,28 +33,43 @@ class Suffixes:
     @property
     def nbytes(self) -> int:
         arrays = (self.order, self.by_id, self.chains.starts, self.keys, self.counts, self._bounds)
-        return self.chains.nbytes + sum(array.nbytes for array in arrays)
+        return self.chains.nbytes + sum(each.nbytes for each in arrays)
 
-    def span(self, context: Sequence[int]) -> tuple[int, int]:
+    def _span(self, context: Sequence[int]) -> tuple[int, int]:
         """The stretch of `order` whose positions start with the context."""
         first = bisect_left(self._keys, context[0])
         if first == len(self._keys) or self._keys[first] != context[0]:
             return 0, 0
         low, high = self._bounds[first], self._bounds[first + 1]
-        order, words, key_of = self.position_at, self.word_at, self.key_at
+        order, words, key_of = self._order, self.word_at, self.key_at
 
         def key_after(position: int) -> int:
             return key_of[words[position + offset]]
 
         for offset in range(1, len(context)):
             key = context[offset]
-            if key_after(order[low]) == key == key_after(order[high - 1]):
-                continue
             low = bisect_left(order, key, low, high, key=key_after)
+            if low + _FEW < high and key_after(order[low + _FEW]) != key:
+                high = low + _FEW  # most contexts are rare, which saves half the search
             high = bisect_right(order, key, low, high, key=key_after)
             if low == high:
                 break
         return low, high
+
+    def find(self, run: Sequence[int]) -> Sequence[int]:
+        """Every position where a run of any length occurs."""
+        low, high = self._span(run[: self.depth])
+        positions: Sequence[int] = self._order[low:high]
+        for offset in range(self.depth, len(run)):
+            key = run[offset]
+            if len(positions) > _FEW:
+                many = np.asarray(positions)
+                positions = many[self.keys_at(many + offset) == key].data
+            elif positions:
+                positions = [
+                    at for at in positions if self.key_at[self.word_at[at + offset]] == key
+                ]
+        return positions
 
     def keys_at(self, positions: Words | Numbers) -> Words:
         return self.key_of[self.chains.words[positions]]

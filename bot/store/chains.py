@@ -85,7 +85,7 @@ def counts(ledger: Ledger) -> dict[int, int]:
 
 
 def page(ledger: Ledger, high: int) -> Chains | None:
-    """The newest messages with ids up to `high`, oldest first."""
+    """The newest messages with ids up to `high`, newest first."""
     rows = ledger.run(
         f"SELECT c.id, place, author, bytes FROM {_WITH_TEXT} AND c.id <= ?"
         f" ORDER BY c.id DESC LIMIT {PAGE}",
@@ -93,7 +93,7 @@ def page(ledger: Ledger, high: int) -> Chains | None:
     )
     if not rows:
         return None
-    ids, places, authors, blobs = zip(*reversed(rows), strict=True)
+    ids, places, authors, blobs = zip(*rows, strict=True)
     return Chains.of(ids, places, authors, np.frombuffer(_GAP.join([b"", *blobs, b""]), "<u4"))
 
 

@@ -27,8 +27,10 @@ def acquire(ledger: Ledger, messages: Sequence[list[str]]) -> tuple[Words, list[
     encoded = list(map(str.encode, spellings))
     hashes = np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(encoded)).view(np.int64)
 
-    ids = _look_up(ledger, hashes)
-    old, new = np.flatnonzero(ids), np.flatnonzero(ids == 0)
+    by_hash = hashes.argsort()  # SQLite reads and writes its index twice as fast in order
+    ids = np.zeros(len(hashes), np.int64)
+    ids[by_hash] = _look_up(ledger, hashes[by_hash])
+    old, new = np.flatnonzero(ids), by_hash[ids[by_hash] == 0]
     _count(ledger, ids[old], uses[old])
     ids[new] = np.arange(len(new)) + ledger.next_word
     ledger.next_word += len(new)
@@ -79,14 +81,13 @@ def total(ledger: Ledger) -> int:
 
 def _look_up(ledger: Ledger, hashes: Numbers) -> Numbers:
     """The id for each hash, or zero."""
-    order = hashes.argsort()
     found = ledger.run(
         "SELECT j.key, w.id FROM json_each(?2) j"
         " CROSS JOIN words w ON w.guild = ?1 AND w.hash = j.value",
-        listed(hashes[order].tolist()),
+        listed(hashes.tolist()),
     )
     ids = np.zeros(len(hashes), np.int64)
-    ids[order[[row[0] for row in found]]] = [row[1] for row in found]
+    ids[[row[0] for row in found]] = [row[1] for row in found]
     return ids
 
 

@@ -9,7 +9,9 @@ from tests.chain.model import assert_drawn_from
 
 
 async def test_completions_are_commonest_first_and_follow_earlier_words(pupil):
-    await pupil.learn("Cake cat cat", "the cat, the cow 😀 <@12>", "the cow café")
+    await pupil.learn(
+        "Cake cat cat cat cat cake", "the cat, the cow 😀 <@12>", "the cow café the", "cow"
+    )
     assert await pupil.think(lookup.complete, "CA") == ["cat", "cake", "café"]
     assert await pupil.think(lookup.complete, "the c") == ["the cow", "the cat"]
     assert await pupil.think(lookup.complete, "") == ["cat", "the", "cow", "cake", "café"]
