@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 
 from bot.chain.chains import Chains, Numbers, Words
-from bot.chain.part import Part, Scope, Tally
+from bot.chain.part import NONE, Part, Scope, Tally
 from bot.chain.suffixes import Suffixes
 
 Occurrence = tuple[Part, int]
@@ -106,7 +106,8 @@ class Index:
 
 
 def _total(tallies: Sequence[Tally]) -> Tally:
-    return reduce(Tally.plus, tallies) if tallies else Tally.of(np.empty(0, np.uint32))
+    """Smallest first, so that the large one is copied once."""
+    return reduce(lambda small, large: large.plus(small), reversed(tallies), NONE)
 
 
 class Occurrences:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,7 +15,7 @@ from bot.chain.suffixes import Suffixes
 _VIEWS_KEPT = 8
 _NARROW = 100_000
 """A scope of up to this many words is quicker to sort afresh than to pick out of a large part."""
-_COMMON = 2_000
+_COMMON = 500
 """The followers of a context with this many occurrences are worth remembering."""
 
 
@@ -32,23 +34,33 @@ class Tally(NamedTuple):
 
     @classmethod
     def of(cls, keys: Words) -> Tally:
-        return cls(*np.unique(keys, return_counts=True))
+        """Twice as quick as `np.unique` on the small, nearly sorted arrays that come here."""
+        keys = np.sort(keys, kind="stable")
+        is_edge = np.ones(len(keys) + 1, np.bool_)
+        is_edge[1:-1] = keys[1:] != keys[:-1]
+        (edges,) = is_edge.nonzero()
+        return cls(keys[edges[:-1]], edges[1:] - edges[:-1])
 
     def plus(self, other: Tally) -> Tally:
-        if not len(self.keys):
-            return other
+        if not len(self.keys) or not len(other.keys):
+            return self if len(self.keys) else other
         at = self.keys.searchsorted(other.keys)
         known = self.keys.take(at, mode="clip") == other.keys
         counts = self.counts.copy()
         counts[at[known]] += other.counts[known]
+        if known.all():
+            return Tally(self.keys, counts)
         return Tally(
             np.insert(self.keys, at[~known], other.keys[~known]),
             np.insert(counts, at[~known], other.counts[~known]),
         )
 
     def get(self, key: int) -> int:
-        at = self.keys.searchsorted(np.uint32(key))
+        at = bisect_left(self.keys.data, key)
         return int(self.counts[at]) if at < len(self.keys) and self.keys[at] == key else 0
+
+
+NONE = Tally.of(np.empty(0, np.uint32))
 
 
 class Part:
@@ -61,6 +73,7 @@ class Part:
         self.messages = len(self.chains) if mask is None else int(np.count_nonzero(mask))
         self._views: dict[Scope, Part | None] = {}
         self._followers: dict[tuple[int, ...], Tally] = {}
+        self._remembered_bytes = 0
 
     @property
     def size(self) -> int:
@@ -76,7 +89,7 @@ class Part:
         views = [view for view in list(self._views.values()) if view]
         return (
             (0 if self.mask is None else self.mask.nbytes)
-            + sum(12 * len(tally.keys) for tally in list(self._followers.values()))
+            + self._remembered_bytes
             + sum(v._own_bytes if v.suffixes is self.suffixes else v.nbytes for v in views)
         )
 
@@ -136,11 +149,15 @@ class Part:
         if context in self._followers:
             return self._followers[context]
         if not context:
-            return self._followers.setdefault(context, self._census())
-        positions = self.suffixes.find(context)
+            return self._remember(context, self._census())
+        if not (positions := self.suffixes.find(context)):
+            return NONE
         tally = Tally.of(self.suffixes.keys_at(self.shown(positions) + len(context)))
-        if len(positions) >= _COMMON:
-            self._followers[context] = tally
+        return self._remember(context, tally) if len(positions) >= _COMMON else tally
+
+    def _remember(self, context: tuple[int, ...], tally: Tally) -> Tally:
+        self._followers[context] = tally
+        self._remembered_bytes += sys.getsizeof(tally.keys) + sys.getsizeof(tally.counts)
         return tally
 
     def _census(self) -> Tally:

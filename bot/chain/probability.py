@@ -39,14 +39,15 @@ class Model:
         probability = 1.0
         for start in range(len(context), -1, -1):
             tally, total = self._after(context[start:])
-            own = left_out[context[start:]]
-            total -= own.total()
+            count, distinct = tally.get(key), len(tally.keys)
+            if own := left_out.get(context[start:]):
+                count, total = count - own[key], total - own.total()
+                distinct -= sum(tally.get(other) == uses for other, uses in own.items())
             if total <= 0:
                 break
-            distinct = len(tally.keys) - sum(tally.get(k) == count for k, count in own.items())
             if start == len(context):
                 probability = 1 / (distinct + 1)  # uniform over the known keys and UNKNOWN
-            probability = (tally.get(key) - own[key] + distinct * probability) / (total + distinct)
+            probability = (count + distinct * probability) / (total + distinct)
         return probability
 
     def _after(self, context: tuple[int, ...]) -> tuple[Tally, int]:

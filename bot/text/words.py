@@ -17,6 +17,7 @@ UNSPACED = re.compile(
 
 # Controls that are white space stay, to part words. So do joiners, which emoji and Persian need.
 _CONTROL = re.compile(
+    r"\x1b\[[0-9;]*+m|"  # a pasted colour code goes whole
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f"
     "\u202a-\u202e\u2066-\u2069"  # overrides of the writing direction
     "\u200b\u2060\ufeff"  # spaces of no width
