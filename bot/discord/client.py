@@ -22,6 +22,14 @@ log = logging.getLogger(__name__)
 
 INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True)
 
+_ACCESS_EVENTS = {
+    "guild_channel_create",
+    "guild_channel_update",
+    "guild_role_update",
+    "guild_role_delete",
+    "member_update",
+}
+
 
 class MarkovBot(discord.AutoShardedClient):
     def __init__(self, config: Config, brain: Brain, clock: Callable[[], float]) -> None:
@@ -45,6 +53,8 @@ class MarkovBot(discord.AutoShardedClient):
             allowed_installs=app_commands.AppInstallationType(guild=True),
         )
         self.cooldowns = Cooldowns(clock)
+        self.live_shards: set[int] = set()
+        """Those with a session. An open socket alone does not mean that events arrive."""
         self.failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         """Gets the error of a handler or sweep that found the database unusable."""
 
@@ -56,6 +66,19 @@ class MarkovBot(discord.AutoShardedClient):
             parse_ready(data)
 
         self._connection.parsers["READY"] = roll_call
+
+    def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
+        """Review access as each change is parsed, and not in a handler.
+
+        Handlers run later. After a resume, the cache may by then show a lost permission as
+        restored, and the messages that were missed in between would never be fetched.
+        """
+        if event in _ACCESS_EVENTS:
+            try:
+                self.history.review(args[0].guild)
+            except Exception as error:  # which would otherwise end the connection
+                self.report(error, event)
+        super().dispatch(event, *args, **kwargs)
 
     def report(self, error: BaseException | None, where: str) -> str:
         """Log an error that is not the user's doing, and give the code that it is logged under."""

@@ -32,6 +32,14 @@ class Events:
     async def on_ready(self) -> None:
         log.info("Ready: connected as %s to %d server(s)", self._bot.user, len(self._bot.guilds))
 
+    async def on_shard_connect(self, shard: int) -> None:
+        self._bot.live_shards.add(shard)
+
+    on_shard_resumed = on_shard_connect
+
+    async def on_shard_disconnect(self, shard: int) -> None:
+        self._bot.live_shards.discard(shard)
+
     async def on_message(self, message: discord.Message) -> None:
         if not message.guild:
             return
@@ -94,11 +102,3 @@ class Events:
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         self._bot.history.stop([guild.id])
         await self._bot.presence.left(guild.id)
-
-    async def _access_changed(
-        self, subject: discord.abc.GuildChannel | discord.Role | discord.Member, *_: object
-    ) -> None:
-        self._bot.history.review(subject.guild)
-
-    on_guild_channel_create = on_guild_channel_update = _access_changed
-    on_guild_role_update = on_guild_role_delete = on_member_update = _access_changed

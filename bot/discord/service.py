@@ -118,7 +118,7 @@ async def _beat(bot: MarkovBot) -> NoReturn:
     """Touch the file that `markov-bot health` reads, for as long as every shard is connected."""
     last = 0.0
     while True:
-        connected = bot.is_ready() and not any(shard.is_closed() for shard in bot.shards.values())
+        connected = bot.is_ready() and bot.live_shards == bot.shards.keys()
         with suppress(OSError):
             if not connected:
                 last = 0
