@@ -1,0 +1,135 @@
+"""Kill the bot at random moments of history and live traffic, then check all that it stored.
+
+python -m benchmarks.kills --kills 50
+"""
+
+import argparse
+import asyncio
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+from bot.store import chains, cursors, upkeep, words
+from tests.e2e.mirror import differences, finished, learn, reading, said
+from tests.loopback import BotProcess, Discord, UsualServer
+
+HISTORY_PER_KILL = 1_500
+"""About what one life has time to read, so that most kills fall in the history."""
+RECENT = 200
+"""Members change recent messages. An older one that changes offline waits for a monthly recheck."""
+
+
+@dataclass
+class Outcome:
+    messages: int
+    changes: Counter
+    kills_in_history: int
+    problems: list
+
+
+class Traffic:
+    """Members who post, edit and delete, whether the bot is there or not."""
+
+    def __init__(self, server, rooms, rng):
+        self.changes = Counter()
+        self._authors = server.alice, server.bob
+        self._rooms = rooms
+        self._rng = rng
+
+    def text(self):
+        """A few common words and many rare ones, so that words are both shared and erased."""
+        count = self._rng.randint(2, 9)
+        return " ".join(f"w{int(50_000 ** self._rng.random())}" for _ in range(count))
+
+    async def run(self):
+        rng = self._rng
+        while True:
+            await asyncio.sleep(0.01)
+            room = rng.choice(self._rooms)
+            recent = [it for it in room.messages[-RECENT:] if it.author in self._authors]
+            (change,) = rng.choices(["posts", "edits", "deletions", "purges"], [30, 10, 9, 1])
+            self.changes[change] += 1
+            if change == "posts":
+                room.post(rng.choice(self._authors), self.text())
+            elif change == "edits":
+                rng.choice(recent).edit(self.text())
+            elif change == "deletions":
+                rng.choice(recent).delete()
+            else:
+                room.bulk_delete(rng.sample(recent, 3))
+
+
+async def survive(kills, seed, folder):
+    rng = Random(seed)
+    async with Discord() as discord, BotProcess(discord, folder) as bot:
+        server = UsualServer(discord)
+        channels = [server.general, server.bot_commands]
+        rooms = [*channels, server.general.add_thread("aside")]
+        traffic = Traffic(server, rooms, Random(rng.random()))
+        for room in rooms:
+            texts = [traffic.text() for _ in range(kills * HISTORY_PER_KILL // len(rooms))]
+            room.seed(texts, server.alice, server.bob)
+
+        await bot.start()
+        await learn(server, *channels)
+        members = asyncio.create_task(traffic.run())
+        in_history = 0
+        for _ in range(kills):
+            await asyncio.sleep(rng.uniform(0, 2.5))
+            await bot.kill()
+            with reading(bot, server.guild) as ledger:
+                in_history += any(cursor.before for cursor in cursors.every(ledger).values())
+            await bot.start(ready=rng.random() > 0.1)  # some die while they start
+        if members.done():
+            members.result()
+        members.cancel()
+
+        await bot.wait_for_log("Ready:")
+        await discord.settle()
+        await finished(server, *channels)
+        code = await bot.stop()
+        problems = [f"The last run exited with {code}."] if code else []
+        problems += [line for line in bot.lines if " ERROR " in line] + discord.violations
+        with reading(bot, server.guild) as ledger:
+            problems += audit(ledger, said(*rooms))
+        return Outcome(len(said(*rooms)), traffic.changes, in_history, problems)
+
+
+def audit(ledger, expected):
+    """Every way in which a guild's rows differ from a fresh start on the surviving messages."""
+    problems = [] if upkeep.is_sound(ledger.db) else ["The integrity check failed."]
+    messages = list(chains.messages(ledger))
+    texts = {message.id: message.text for message in messages}
+    if len(messages) != len(texts):
+        problems.append("A message is stored twice.")
+    for id_, found, wanted in differences(texts, expected):
+        problems.append(f"Message {id_} is stored as {found!r}, and should be {wanted!r}.")
+
+    spellings = words.spellings(ledger, 0, ledger.next_word)
+    rows = ledger.run("SELECT id, uses FROM words WHERE guild = ?1")
+    uses = Counter(word for text in expected.values() for word in text.split())
+    for word, found, wanted in differences({spellings[id_]: n for id_, n in rows}, uses):
+        problems.append(f"The word {word!r} counts {found} uses, and should count {wanted}.")
+    return problems
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--kills", type=int, default=50)
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+    with TemporaryDirectory() as folder:
+        outcome = asyncio.run(survive(arguments.kills, arguments.seed, Path(folder)))
+    changes = ", ".join(f"{count:,} {name}" for name, count in outcome.changes.most_common())
+    print(f"{arguments.kills} kills, {outcome.kills_in_history} of them with history left to read")
+    print(f"{outcome.messages:,} messages after {changes}")
+    if outcome.problems:
+        sys.exit("\n".join([f"{len(outcome.problems)} problems:", *outcome.problems[:20]]))
+    print("Each is stored once with its latest text. Word counts and the file's integrity hold.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,25 @@
+"""kill -9, through the code of `python -m benchmarks.kills`."""
+
+from benchmarks.kills import audit, survive
+from bot.store import chains, places
+from bot.store.connection import connect, prepare
+from bot.store.ledger import Ledger
+from bot.store.places import Place
+
+
+async def test_kills_lose_nothing_and_repeat_nothing(tmp_path):
+    outcome = await survive(kills=3, seed=1, folder=tmp_path)
+    assert outcome.problems == []
+    assert outcome.messages > 4000
+
+
+def test_the_audit_notices_stale_text_and_wrong_counts():
+    db = connect(None, "")
+    prepare(db, None)
+    ledger = Ledger(db, 1, create=True)
+    chains.add(ledger, [7], [places.number(ledger, Place(2))], [3], [["old", "text"]])
+    assert audit(ledger, {7: "old text"}) == []
+    assert "should be 'new text'" in audit(ledger, {7: "new text"})[0]
+    db.execute("UPDATE words SET uses = 2")
+    assert "counts 2 uses" in audit(ledger, {7: "old text"})[0]
+    db.close()
