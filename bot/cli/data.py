@@ -1,4 +1,4 @@
-"""`import`, `unimport`, `export` and `stats`."""
+"""`import`, `unimport`, `export`, `erase` and `stats`."""
 
 import json
 import sys
@@ -120,8 +120,7 @@ async def export(guild_id: int, output: Path | None) -> None:
 
 
 def _write_export(ledger: Ledger, file: IO[bytes], show: Callable[[float], object]) -> None:
-    if not ledger.slot:
-        raise UserError("Nothing is stored for that guild: `markov-bot stats` lists them.")
+    _require_stored(ledger)
     manifest, total, messages = transfer.describe(ledger)
     file.write(formats.export_header(msgspec.to_builtins(manifest, str_keys=True), total))
     done = 0
@@ -130,6 +129,25 @@ def _write_export(ledger: Ledger, file: IO[bytes], show: Callable[[float], objec
         done += len(batch)
         show(done / total)
     file.flush()  # a closed pipe or a full disk should show now, not as Python exits
+
+
+@click.command()
+@guild_option(required=True)
+@click.confirmation_option(prompt="Erase all of that server's data, opt-outs included, for good?")
+@config_option
+@asynchronous
+async def erase(guild_id: int) -> None:
+    """Erase all of a server's data, as after moving it to another database."""
+    async with options.open_brain(options.existing_database()) as brain:
+        guild = brain.guild(guild_id)
+        await guild.read(_require_stored)
+        await guild.write(guilds.purge)
+    click.echo(f"Erased guild {guild_id}.")
+
+
+def _require_stored(ledger: Ledger) -> None:
+    if not ledger.slot:
+        raise UserError("Nothing is stored for that guild: `markov-bot stats` lists them.")
 
 
 @click.command()
@@ -168,4 +186,4 @@ async def _totals(guild_id: int | None) -> dict[int, guilds.Totals]:
         return {id_: await brain.guild(id_).read(guilds.totals) for id_ in ids}
 
 
-COMMANDS = (import_, unimport, export, stats)
+COMMANDS = (import_, unimport, export, erase, stats)

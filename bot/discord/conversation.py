@@ -11,17 +11,12 @@ from bot.brain.corpus import NothingLearnedError
 from bot.brain.guild import Guild
 from bot.discord import posting, reach
 from bot.discord.client import MarkovBot
+from bot.discord.exchange import NOTHING_HERE, TOO_EARLY
 from bot.discord.messages import home_of, is_chat, may_send
 from bot.errors import HostError, UserError
 from bot.text import join, learnable
 
 log = logging.getLogger(__name__)
-
-_NOTHING = (
-    "I have nothing that I may use here yet. Someone with Manage Server can teach me with"
-    " `/markov-admin setup`."
-)
-_TOO_EARLY = "I have nothing to draw on yet. Chat a little, then try again!"
 
 
 async def consider(bot: MarkovBot, guild: Guild, message: discord.Message) -> None:
@@ -69,7 +64,7 @@ async def _answer(
             return
         text, view = str(error), None
         if isinstance(error, NothingLearnedError):
-            text = _TOO_EARLY if guild.settings.learns(home_of(room)) else _NOTHING
+            text = TOO_EARLY if guild.settings.learns(home_of(room)) else NOTHING_HERE
     extras: dict[str, Any] = {"view": view} if view else {}
     if permissions.read_message_history:
         extras["reference"] = message.to_reference(fail_if_not_exists=False)

@@ -15,11 +15,17 @@ from bot.discord import reach
 from bot.discord.audience import Barrier
 from bot.discord.client import Interaction
 from bot.errors import HostError, UnavailableError, UserError
+from bot.text.markup import AROUND_TAGS
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 NOT_ADMIN = "That needs the Manage Server permission. Please ask someone who has it."
+NOTHING_HERE = (
+    "I have nothing that I may use in this channel yet. Someone with Manage Server can teach me"
+    " with `/markov-admin setup`."
+)
+TOO_EARLY = "I have nothing to draw on yet. Chat a little, then try again!"
 
 _DEFER_AFTER = 1.2
 """Discord waits 3 s. An answer that is ready sooner needs one request instead of two."""
@@ -138,12 +144,11 @@ class Exchange:
 
     def _nothing_here(self) -> tuple[str, discord.ui.View | None]:
         if not self.barriers and self.guild.settings.learns_anywhere:
-            return "I have nothing to draw on yet. Chat a little, then try again!", None
+            return TOO_EARLY, None
+        if not self.interaction.app_permissions.view_channel:
+            return "I cannot see this channel. An admin can give me **View Channel** here.", None
         if not self.is_admin:
-            return (
-                "I have nothing that I may use in this channel yet. Someone with Manage Server can"
-                " teach me with `/markov-admin setup`."
-            ), None
+            return NOTHING_HERE, None
         if not self.barriers:
             return "I have learned nothing yet. Pick channels with `/markov-admin setup`.", None
         return reach.explain(self.member, self.barriers)
@@ -173,7 +178,9 @@ async def on_command_error(interaction: Interaction, error: app_commands.AppComm
 
 def plain(text: str) -> str:
     """Someone's text, to be shown as it is."""
-    return discord.utils.escape_markdown(text, ignore_links=False)
+    parts = AROUND_TAGS.split(text)  # a backslash in a custom emoji's name would break it
+    parts[::2] = [discord.utils.escape_markdown(part, ignore_links=False) for part in parts[::2]]
+    return "".join(parts)
 
 
 def counted(number: int, noun: str) -> str:

@@ -14,6 +14,8 @@ TAG = re.compile(
     rf"|id:[a-z-]{{1,20}}(?::[0-9]{{1,20}})?)>|{COMMAND_MENTION}"
 )
 """Whatever Discord draws as one thing: a mention, a custom emoji, a timestamp, a guild link."""
+AROUND_TAGS = re.compile(f"({TAG.pattern})")
+"""Splits text so that every second part is a tag."""
 
 QUOTE_MARK = r"(?:>>>|>)"
 LINE_MARK = r"(?:#{1,3}|-#|[-*]|[0-9]{1,9}\.)"

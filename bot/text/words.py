@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from bot.text.markup import COMMAND_MENTION, TAG
+from bot.text.markup import AROUND_TAGS, COMMAND_MENTION, TAG
 
 GLUE = "\x01"
 """Ends a word that has no space after it. Text cannot hold it, as control characters go first."""
@@ -24,7 +24,6 @@ _CONTROL = re.compile(
     "\ud800-\udfff]"
 )
 _CHUNK = re.compile(rf"(?:[^\s<]++|{COMMAND_MENTION}|<)+")
-_AROUND_TAGS = re.compile(f"({TAG.pattern})")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _OPENERS = "([{“‘«（［｛「『【〈《〔"
 _ABBREVIATION = re.compile(
@@ -86,7 +85,7 @@ def pieces(chunk: str) -> list[str]:
 
 def _segments(chunk: str) -> Iterator[tuple[str, bool]]:
     """Every stretch that could be a word, and whether it must be a word of its own."""
-    for place, part in enumerate(_AROUND_TAGS.split(chunk)):
+    for place, part in enumerate(AROUND_TAGS.split(chunk)):
         is_tag = place % 2 == 1
         if is_tag or not UNSPACED.search(part):
             yield part, is_tag

@@ -151,3 +151,15 @@ def test_an_old_export_undoes_no_later_choice(run, write):
 def test_a_damaged_header_is_refused(run, write, damage):
     result = run("import", write("bad.jsonl", header(**damage)), "--guild", 1, code=1)
     assert "bad.jsonl, line 1: not a valid export" in result.err
+
+
+def test_erase_removes_one_guild_down_to_the_bytes(run, tmp_path):
+    for guild, word in ((1, "quokkas"), (2, "wombats")):
+        (tmp_path / "chat.txt").write_text(f"we love {word}\n")
+        run("import", "chat.txt", "--guild", guild)
+    run("erase", "--guild", 1, "--yes")
+    assert [row["guild"] for row in run("stats", "--json").records[0]["guilds"]] == ["2"]
+    stored = b"".join(file.read_bytes() for file in (tmp_path / "data").iterdir())
+    assert b"wombats" in stored
+    assert b"quokkas" not in stored
+    assert "Nothing is stored" in run("erase", "--guild", 1, "--yes", code=1).err

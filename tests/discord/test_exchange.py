@@ -21,3 +21,7 @@ async def test_a_slow_answer_is_judged_again_before_it_is_posted(monkeypatch, la
 
     assert ("staff text" in str(interaction.mock_calls)) == posted
     assert ("changed while I was thinking" in str(interaction.mock_calls)) != posted
+
+
+def test_plain_text_keeps_custom_emoji_whole():
+    assert exchange.plain("*a* <:my_fat_cat:12> _b_") == r"\*a\* <:my_fat_cat:12> \_b\_"

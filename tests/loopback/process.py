@@ -139,6 +139,7 @@ class BotProcess:
             **{name: value for name, value in os.environ.items() if not name.startswith(own)},
             "PYTHONPATH": PROJECT,
             "PYTHONUNBUFFERED": 1,
+            "PYTHONDONTWRITEBYTECODE": None,  # or each start would compile the bot again
             "LOOPBACK_PORT": self.discord.port,
             "LOOPBACK_AHEAD": self.discord.clock.ahead.total_seconds(),
             **self.environment,

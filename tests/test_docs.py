@@ -1,0 +1,63 @@
+"""The manual names everything that a user can type, and its links lead somewhere."""
+
+import re
+from pathlib import Path
+
+import click
+import pytest
+
+from bot import config
+from bot.cli import cli
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+SUBCOMMAND = 1
+
+
+def read(name):
+    return (ROOT / name).read_text("utf-8")
+
+
+async def test_every_discord_command_and_option_is_documented(discord, server, bot):
+    await bot.start()
+    page = read("docs/commands.md")
+    assert discord.application.commands
+    for top in discord.application.commands:
+        if top["type"] != 1:
+            assert f"`{top['name']}`" in page
+            continue
+        subcommands = [it for it in top.get("options", []) if it["type"] == SUBCOMMAND]
+        for command in subcommands or [top]:
+            name = f"/{top['name']} {command['name']}" if subcommands else f"/{top['name']}"
+            entry = re.search(rf"^## `{name}`$.*?(?=^#)|^\| `{name}` \|.*?$", page, re.MULTILINE | re.DOTALL)
+            assert entry, name
+            for option in command.get("options", []):
+                assert f"`{option['name']}`" in entry[0], (name, option["name"])
+
+
+@pytest.mark.parametrize("command", cli.commands.values(), ids=cli.commands)
+def test_every_command_line_option_is_documented(command):
+    page = read("docs/cli.md")
+    assert f"`markov-bot {command.name}" in page
+    for option in command.params:
+        for flag in option.opts if isinstance(option, click.Option) else ():
+            assert re.search(rf"`{flag}[` ]", page), flag
+
+
+@pytest.mark.parametrize(("variable", "key"), config.VARIABLES.items())
+def test_every_configuration_key_is_documented(variable, key):
+    assert f"| `{key}` | `{variable}` |" in read("docs/cli.md")
+    assert f"\n# {key} = " in read("config.example.toml")
+    assert variable in read("config.example.toml")
+    assert key == "database" or f"- {variable}\n" in read("compose.yaml")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    text = re.sub(r"`[^`\n]*`", "", page.read_text("utf-8"))
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", it).replace(" ", "-") for it in headings]
