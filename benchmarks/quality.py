@@ -7,6 +7,7 @@ torch and transformers, and downloads the judge, distilbert/distilgpt2, from hug
 import argparse
 import asyncio
 import tempfile
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 from random import Random, seed
@@ -31,33 +32,49 @@ def keys_of(words):
 
 class Originality:
     def __init__(self, messages):
-        self.text = "\n".join(f" {' '.join(keys_of(words))} " for words in messages)
+        self.lines_with = defaultdict(list)
+        for keys in map(keys_of, messages):
+            line = f" {' '.join(keys)} "
+            for key in set(keys):
+                self.lines_with[key].append(line)
+
+    def was_said(self, run):
+        phrase = f" {' '.join(run)} "
+        return any(phrase in line for line in min((self.lines_with[key] for key in run), key=len))
 
     def __call__(self, text):
         keys = keys_of(split(text or ""))
         allowed = min(15, round(0.7 * len(keys)))
-        runs = (" ".join(keys[at : at + allowed + 1]) for at in range(len(keys) - allowed))
-        return len(keys) > 1 and not any(f" {run} " in self.text for run in runs)
+        runs = (keys[at : at + allowed + 1] for at in range(len(keys) - allowed))
+        return len(keys) > 1 and not any(map(self.was_said, runs))
 
 
 class Judge:
     """Sense is how much more probable the judge finds a message than its shuffle, per token."""
 
     def __init__(self):
+        from torch import tensor
         from transformers import AutoModelForCausalLM, AutoTokenizer
 
+        self.tensor = tensor
         self.tokenizer = AutoTokenizer.from_pretrained("distilbert/distilgpt2")
         self.model = AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2")
         self.model.requires_grad_(False)
 
-    def loss(self, words):
-        ids = self.tokenizer(self.tokenizer.bos_token + " ".join(words), return_tensors="pt")
-        return self.model(ids.input_ids, labels=ids.input_ids).loss.item()
+    def loss(self, texts):
+        """The mean, over the texts, of the loss per token. Texts of one length go in a batch."""
+        batches = defaultdict(list)
+        for ids in self.tokenizer([self.tokenizer.bos_token + text for text in texts]).input_ids:
+            batches[len(ids)].append(ids)
+        tensors = map(self.tensor, batches.values())
+        return sum(self.model(ids, labels=ids).loss.item() * len(ids) for ids in tensors) / len(
+            texts
+        )
 
     def sense(self, texts):
         rng = Random(1)
-        each = (text.split() for text in texts)
-        return fmean(self.loss(rng.sample(words, len(words))) - self.loss(words) for words in each)
+        shuffled = [" ".join(rng.sample(words, len(words))) for words in map(str.split, texts)]
+        return self.loss(shuffled) - self.loss(texts)
 
 
 def judged(text):

@@ -161,11 +161,17 @@ class Scenario:
         self.figures["Process, after all commands"] = f"{self.memory() / 1e6:.0f} MB"
 
     async def merge_and_erase(self, count):
-        """An upload of a fifteenth more makes the whole index merge, while members go on asking."""
+        """An upload of a fifteenth more makes the index merge, while members go on asking."""
         server, slash = self.server, self.slash
         data = gzip.compress("".join(self.lines(count + 1, count // 15)).encode(), 1)
         upload = slash("markov-admin import", server.admin, file=File("more.jsonl.gz", data))
-        importing, waits = asyncio.create_task(self.seconds("`/markov-admin import`", upload())), []
+
+        async def imported():
+            reply = await upload()
+            await until(lambda: "learned" in reply.content, PATIENCE)
+
+        importing = asyncio.create_task(self.seconds("`/markov-admin import`", imported()))
+        waits = []
         while not importing.done() or len(waits) < count // 10_000:
             waits.append((await slash("markov")()).seconds_to_answer)
             await asyncio.sleep(0.1)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 import pytest
+from click.testing import CliRunner
 
 from bot import config
 from bot.cli import cli
@@ -29,7 +30,8 @@ async def test_every_discord_command_and_option_is_documented(discord, server, b
         subcommands = [it for it in top.get("options", []) if it["type"] == SUBCOMMAND]
         for command in subcommands or [top]:
             name = f"/{top['name']} {command['name']}" if subcommands else f"/{top['name']}"
-            entry = re.search(rf"^## `{name}`$.*?(?=^#)|^\| `{name}` \|.*?$", page, re.MULTILINE | re.DOTALL)
+            section_or_row = rf"^## `{name}`$.*?(?=^#)|^\| `{name}` \|.*?$"
+            entry = re.search(section_or_row, page, re.MULTILINE | re.DOTALL)
             assert entry, name
             for option in command.get("options", []):
                 assert f"`{option['name']}`" in entry[0], (name, option["name"])
@@ -61,3 +63,9 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", it).replace(" ", "-") for it in headings]
+
+
+def test_the_readme_shows_real_output(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    arguments = re.search(r"markov-bot (say .*)", read("README.md"))[1].split()
+    assert f"```text\n{CliRunner().invoke(cli, arguments).stdout}```" in read("README.md")

@@ -56,12 +56,11 @@ class Corpus:
         held = (self.vocabulary, self.index, self.unmarked, self.letters)
         return _OVERHEAD + sum(each.nbytes for each in held)
 
-    @property
-    def untidy(self) -> bool:
-        return self.index.untidy or self.unmarked.untidy
+    def untidy(self, limit: int) -> bool:
+        return self.index.untidy(limit) or self.unmarked.untidy(limit)
 
-    def merged(self) -> Corpus:
-        return replace(self, index=self.index.merged(), unmarked=self.unmarked.merged())
+    def merged(self, limit: int) -> Corpus:
+        return replace(self, index=self.index.merged(limit), unmarked=self.unmarked.merged(limit))
 
     def after(self, changes: Sequence[Change]) -> Corpus:
         """Repeat what the store did. Repeating a change that is already here does no harm."""

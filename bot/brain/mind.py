@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 _WORDS_PER_PAGE = 20_000
 _BYTES_PER_STORED_BYTE = 2.6
 """What messages take once indexed, with their vocabulary and room to grow, over their arrays."""
+_BYTES_PER_MERGED_WORD = 16
 _BACKLOG = 200
 
 
@@ -89,13 +90,17 @@ class Mind:
         """Patch a long backlog in, and merge parts while the old ones go on answering."""
         if self._corpus and len(self._pending or ()) > _BACKLOG:
             await self.use(lambda _: None)
-        if not self._corpus or self._lock.locked() or not self._corpus.untidy:
+        if not self._corpus or self._lock.locked():
             return
-        if self._corpus.nbytes > max(self._budget.limit, self._loaded_bytes * 1.25):
+        if self._budget.loaded.get(self, 0) > max(self._budget.limit, self._loaded_bytes) * 1.25:
             self.drop()  # it has outgrown the budget; the next load takes what fits
             return
+        # Old and new parts are held at once, so a part that is much of the budget stays as it is.
+        limit = self._budget.limit // 4 // _BYTES_PER_MERGED_WORD
+        if not self._corpus.untidy(limit):
+            return
         since = self._since_merge = list(self._pending or ())
-        merged = await asyncio.to_thread(self._corpus.merged)
+        merged = await asyncio.to_thread(self._corpus.merged, limit)
         async with self._lock:
             if self._since_merge is since:
                 self._corpus, self._pending, self._since_merge = merged, since, None

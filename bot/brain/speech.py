@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -20,8 +21,10 @@ MAX_SEED = 500
 MAX_CHARACTERS = 1700
 """Leaves room in Discord's 2,000 for the small print."""
 
-_AUTOMATIC = {4: 1, 3: 24, 2: 24, 1: 32}
-"""Tries at each order. High orders read best, but a small corpus has few joints that long."""
+_TRIES = {4: 2, 3: 24, 2: 24, 1: 32}
+"""At each order, when it is automatic. High orders read best, but they mix less often."""
+_MESSAGES_NEEDED = {4: 100_000, 3: 100}
+"""With fewer, nearly every walk at that order only copies one message."""
 _TRIES_AT_ONE_ORDER = 80
 _COST_OF_A_REPEAT = 4
 _GOOD_LENGTH = 5
@@ -156,7 +159,7 @@ def _compose(
     """The first walk with every merit, or else the best; `None` if none may be posted."""
     corpus, is_mark = view.corpus, view.vocabulary.is_mark
     best = None
-    for walk in _walks(Walker(voices, view.rng), seed, request):
+    for walk in _walks(voices, view.rng, seed, request):
         merit = Merit(
             fresh=hash(tuple(walk.keys)) not in view.recent,
             complete=walk.complete,
@@ -183,12 +186,13 @@ def _compose(
     return best
 
 
-def _walks(walker: Walker, seed: tuple[int, ...], request: Request) -> Iterator[Walk]:
+def _walks(
+    voices: Sequence[Index], rng: Random, seed: tuple[int, ...], request: Request
+) -> Iterator[Walk]:
     """Different walks, highest order first. An order that only repeats itself is soon left."""
-    position = request.position or "start"
-    schedule = {request.order: _TRIES_AT_ONE_ORDER} if request.order else _AUTOMATIC
+    walker, position = Walker(voices, rng), request.position or "start"
     seen = set()
-    for order, tries in schedule.items():
+    for order, tries in _schedule(voices, request.order).items():
         spent = 0
         while spent < tries:
             # A seed reads best where real messages have it, so that is tried first.
@@ -209,6 +213,13 @@ def _walks(walker: Walker, seed: tuple[int, ...], request: Request) -> Iterator[
                 seen.add(keys)
                 spent += 1
                 yield walk
+
+
+def _schedule(voices: Sequence[Index], order: int | None) -> dict[int, int]:
+    if order:
+        return {order: _TRIES_AT_ONE_ORDER}
+    fewest = min(voice.messages for voice in voices)
+    return {it: tries for it, tries in _TRIES.items() if fewest >= _MESSAGES_NEEDED.get(it, 0)}
 
 
 def _explains(voice: Index, walk: Walk) -> bool:

@@ -82,17 +82,17 @@ class Chains:
 
     def rows_at(self, positions: Words | Numbers) -> Numbers:
         """The row that each position lies in, by counting the boundaries up to it."""
-        bits, before = self._boundaries
+        bits, before = self.boundaries
         blocks = (positions >> 5).astype(np.intp)
         shifts = (31 - (positions & 31)).astype(np.uint32, copy=False)
         rows: Numbers = before[blocks] + np.bitwise_count(bits[blocks] << shifts)
         return rows
 
     @cached_property
-    def _boundaries(self) -> tuple[Words, Numbers]:
+    def boundaries(self) -> tuple[Words, Numbers]:
         """A bit for each boundary, and the row that is open before each block of 32 bits."""
         packed = np.packbits(self.words == BOUNDARY, bitorder="little")
-        bits = np.append(packed, np.zeros(-len(packed) % 4, np.uint8)).view("<u4")
+        bits = np.append(packed, np.zeros(-len(packed) % 4, np.uint8)).view(np.uint32)
         counts = np.bitwise_count(bits).astype(np.int64)
         return bits, counts.cumsum() - counts - 1
 

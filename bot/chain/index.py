@@ -21,7 +21,7 @@ _GROWTH = 16
 _QUICK_MERGE = 30_000
 """A merge of up to this many words takes a few milliseconds, and is done on the spot."""
 _GUESSES = 6
-_SAMPLE = 512
+_MANY_GUESSES = 256
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,9 @@ class Index:
     def _with(self, parts: Sequence[Part | None]) -> Index:
         return replace(self, parts=tuple(part for part in parts if part and part.messages))
 
-    @property
-    def untidy(self) -> bool:
-        return self._merge_from(np.inf) < len(self.parts)
+    def untidy(self, limit: float = np.inf) -> bool:
+        """Whether `merged` has work to do."""
+        return self._merge_from(limit) < len(self.parts)
 
     def merged(self, limit: float = np.inf) -> Index:
         """Rebuild as one the recent parts that are due, if they hold at most `limit` words."""
@@ -118,24 +118,23 @@ class Occurrences:
         self._total = sum([len(positions) for _, positions in stretches])
 
     def exist(self) -> bool:
-        return any(
-            part.shows(positions[0]) or len(part.shown(positions))
-            for part, positions in self._stretches
-            if positions
-        )
+        return any(part.shows_any(positions) for part, positions in self._stretches)
 
     def pick(self, rng: Random) -> Occurrence | None:
         """One shown occurrence, each as likely as any other.
 
         Guessing across all the parts at once, and discarding masked guesses, is exact. If a few
-        guesses miss, try many in one vector step; if those miss, filter out all that is masked.
+        guesses miss, try ever more in a vector step, until filtering them all is as quick.
         """
         for _ in range(min(_GUESSES, self._total)):
             part, position = self._at(int(rng.random() * self._total))
             if part.shows(position):
                 return part, position
-        if self._total > _SAMPLE * 8 and (found := self._guess_many(rng)):
-            return found
+        guesses = _MANY_GUESSES
+        while guesses * 4 < self._total:
+            if found := self._guess_many(guesses, rng):
+                return found
+            guesses *= 8
         self._stretches = [(part, part.shown(found).data) for part, found in self._stretches]
         self._total = sum(len(positions) for _, positions in self._stretches)
         return self._at(rng.randrange(self._total)) if self._total else None
@@ -147,8 +146,8 @@ class Occurrences:
             number -= len(positions)
         raise IndexError(number)
 
-    def _guess_many(self, rng: Random) -> Occurrence | None:
-        guesses = np.frombuffer(rng.randbytes(8 * _SAMPLE), np.int64) % self._total
+    def _guess_many(self, count: int, rng: Random) -> Occurrence | None:
+        guesses = np.frombuffer(rng.randbytes(8 * count), np.int64) % self._total
         hits = []
         for part, positions in self._stretches:
             here = guesses[(guesses >= 0) & (guesses < len(positions))]

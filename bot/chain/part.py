@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,10 @@ import numpy as np
 from bot.chain.chains import Chains, Mask, Numbers, Words
 from bot.chain.suffixes import Suffixes
 
+_FIRST_LOOK = 16
 _VIEWS_KEPT = 8
+_COMPARED = 6
+"""Up to this many places, comparing with each is quicker than looking each message up."""
 _NARROW = 100_000
 """A scope of up to this many words is quicker to sort afresh than to pick out of a large part."""
 _COMMON = 500
@@ -102,6 +106,15 @@ class Part:
     def shows(self, position: int) -> bool:
         return self.mask is None or bool(self.mask[self.suffixes.row_at(position)])
 
+    def shows_any(self, positions: Sequence[int]) -> bool:
+        """Looks at ever longer stretches, as the answer is usually near the start."""
+        done = _FIRST_LOOK
+        found = any(map(self.shows, positions[:done]))
+        while not found and done < len(positions):
+            found = bool(len(self.shown(positions[done : done * 16])))
+            done *= 16
+        return found
+
     def shown(self, positions: Sequence[int] | Words) -> Words:
         some = np.asarray(positions, np.uint32)
         return some if self.mask is None else some[self.mask[self.chains.rows_at(some)]]
@@ -128,7 +141,9 @@ class Part:
         return view
 
     def _narrowed(self, scope: Scope) -> Part | None:
-        if scope.author is None:
+        if scope.author is None and len(scope.places) <= _COMPARED:
+            mask = reduce(np.logical_or, (self.chains.places == it for it in scope.places))
+        elif scope.author is None:
             allowed = np.zeros(max(self.suffixes.places) + 1, np.bool_)
             allowed[list(scope.places)] = True
             mask = allowed[self.chains.places]
@@ -140,8 +155,9 @@ class Part:
         if not view.messages:
             return None
         few = min(_NARROW, self.size // 8)
-        if view.messages < few and self.chains.sizes(rows := view.rows()).sum() < few:
-            return Part(Suffixes(self.chains.take(rows), self.suffixes.key_of, self.suffixes.depth))
+        if view.messages * self.size < few * len(self.chains):  # going by the average length
+            chains = self.chains.take(view.rows())
+            return Part(Suffixes(chains, self.suffixes.key_of, self.suffixes.depth))
         return view
 
     def followers(self, context: tuple[int, ...]) -> Tally:

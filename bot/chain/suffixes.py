@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -26,14 +27,14 @@ class Suffixes:
         self.word_at = chains.words.data
         self.key_at = key_of.data
         self._order = self.order.data
-        self._starts = chains.starts.data
+        self._bits, self._before = (each.data for each in chains.boundaries)
         self._keys = self.keys.data
         self._bounds = np.append(0, self.counts.cumsum()).data
 
     @property
     def nbytes(self) -> int:
         arrays = (self.order, self.by_id, self.chains.starts, self.keys, self.counts, self._bounds)
-        return self.chains.nbytes + sum(each.nbytes for each in arrays)
+        return sum(each.nbytes for each in (self.chains, self._bits, self._before, *arrays))
 
     def _span(self, context: Sequence[int]) -> tuple[int, int]:
         """The stretch of `order` whose positions start with the context."""
@@ -75,7 +76,9 @@ class Suffixes:
         return self.key_of[self.chains.words[positions]]
 
     def row_at(self, position: int) -> int:
-        return bisect_right(self._starts, position) - 1
+        """`Chains.rows_at` for one position."""
+        block = position >> 5
+        return self._before[block] + (self._bits[block] & (2 << (position & 31)) - 1).bit_count()
 
     def rows_of(self, ids: Numbers) -> Numbers:
         """The rows of those messages that are here."""
@@ -99,14 +102,19 @@ def _sort(words: Words, key_of: Words, depth: int) -> tuple[Words, Numbers, Word
     counts = np.zeros(len(key_of), np.int64)
     for part in slices:
         counts += np.bincount(key_of[words[part]], minlength=len(key_of))
-    bucket_of = ((counts.cumsum() - counts) * _BUCKETS // size).astype(np.uint8)[key_of]
+    before = np.append(0, counts.cumsum())
+    bucket_of_key = before * _BUCKETS // size
+    firsts = before[bucket_of_key.searchsorted(np.arange(_BUCKETS))]
+    bucket_of = bucket_of_key.astype(np.uint8)[key_of]
     buckets = np.concatenate([bucket_of[words[part]] for part in slices])
     order = np.empty(size, np.uint32)
-    done = 0
-    for bucket in range(_BUCKETS):
+
+    def sort(bucket: int) -> None:
         positions = _sort_bucket(np.flatnonzero(buckets == bucket), words, key_of, depth)
-        order[done : done + len(positions)] = positions
-        done += len(positions)
+        order[firsts[bucket] : firsts[bucket] + len(positions)] = positions
+
+    with ThreadPoolExecutor(2) as pool:  # NumPy lets go of the GIL
+        list(pool.map(sort, range(_BUCKETS)))
     used = np.flatnonzero(counts)
     return used.astype(np.uint32), counts[used], order
 

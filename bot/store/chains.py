@@ -1,7 +1,8 @@
 """A guild's messages: adding, erasing and reading them. `learning` decides which."""
 
+from array import array
 from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise, repeat
+from itertools import repeat
 
 import numpy as np
 
@@ -24,24 +25,27 @@ def add(
     first_word = ledger.next_word
     word_ids, spellings = words.acquire(ledger, texts)
     chains = Chains.of(ids, places, authors, word_ids)
-    packed = bytearray(word_ids.astype("<u4").data)  # sqlite3 binds a bytearray fastest
-    blobs = [packed[start + 4 : end] for start, end in pairwise((chains.starts * 4).tolist())]
-    ledger.insert("chains", repeat(ledger.slot), ids, places, authors, ledger.append_texts(blobs))
+    bounds = chains.starts.astype(np.int64) * len(_GAP)
+    blobs = ledger.append_texts(
+        word_ids.astype("<u4").tobytes(), bounds[:-1] + len(_GAP), np.diff(bounds) - len(_GAP)
+    )
+    ledger.insert("chains", repeat(ledger.slot), ids, places, authors, blobs)
     ledger.changes.append(Added(chains, first_word, spellings))
 
 
 def erase(ledger: Ledger, ids: Sequence[int]) -> int:
     """Erase those of the messages that are stored, and say how many that was."""
-    erased = 0
+    erased, used = array("q"), bytearray()
     for start in range(0, len(ids), PAGE):
         some = listed(ids[start : start + PAGE])
         if rows := ledger.run(f"SELECT c.id, bytes FROM {_WITH_TEXT} AND c.id {AMONG}", some):
-            found, blobs = zip(*rows, strict=True)
             ledger.run(f"DELETE FROM chains WHERE guild = ?1 AND id {AMONG}", some)
-            words.release(ledger, np.frombuffer(b"".join(blobs), "<u4"))
-            ledger.changes.append(Removed(np.array(found, np.int64)))
-            erased += len(rows)
-    return erased
+            erased.extend(id_ for id_, _ in rows)
+            used += b"".join(blob for _, blob in rows)
+    if erased:
+        words.release(ledger, np.frombuffer(used, "<u4"))
+        ledger.changes.append(Removed(np.asarray(erased)))
+    return len(erased)
 
 
 def locate(ledger: Ledger, ids: Sequence[int]) -> dict[int, int]:

@@ -67,12 +67,15 @@ class Ledger:
                 each = zip(*[iter(some)] * len(columns), strict=True)
                 self.db.executemany(f"INSERT INTO {table} VALUES {row}", each)
 
-    def append_texts(self, texts: Sequence[bytes | bytearray]) -> range:
-        """Store what someone wrote, and give the ids to refer to it by."""
-        ((last,),) = self.db.execute("SELECT coalesce(max(id), 0) FROM texts")
-        ids = range(last + 1, last + 1 + len(texts))
-        self.insert("texts", ids, texts)
-        return ids
+    def append_texts(self, data: bytes, starts: Numbers, sizes: Numbers) -> range:
+        """Store stretches of what people wrote, and give the ids to refer to them by."""
+        ((first,),) = self.db.execute("SELECT coalesce(max(id), 0) + 1 FROM texts")
+        self.db.execute(
+            "INSERT INTO texts SELECT ?1 + key, substr(?2, (value >> 24) + 1, value & 0xFFFFFF)"
+            " FROM json_each(?3)",
+            [first, data, listed((starts << 24 | sizes).tolist())],
+        )
+        return range(first, first + len(starts))
 
     def save_settings(self) -> None:
         document = msgspec.json.encode(self.settings).decode()

@@ -13,6 +13,8 @@ from xxhash import xxh3_64_intdigest
 from bot.chain.chains import BOUNDARY, Numbers, Words
 from bot.store.ledger import AMONG, Ledger, listed
 
+_PAGE = 20_000
+
 
 def acquire(ledger: Ledger, messages: Sequence[list[str]]) -> tuple[Words, list[str]]:
     """The messages as word ids between boundaries, and the spellings that are new."""
@@ -34,7 +36,8 @@ def acquire(ledger: Ledger, messages: Sequence[list[str]]) -> tuple[Words, list[
     _count(ledger, ids[old], uses[old])
     ids[new] = np.arange(len(new)) + ledger.next_word
     ledger.next_word += len(new)
-    texts = ledger.append_texts([encoded[number] for number in new.tolist()])
+    sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
+    texts = ledger.append_texts(b"".join(encoded), (sizes.cumsum() - sizes)[new], sizes[new])
     columns = ids[new].tolist(), hashes[new].tolist(), texts, uses[new].tolist()
     ledger.insert("words", repeat(ledger.slot), *columns)
     words = np.append(BOUNDARY, ids).astype(np.uint32)[local]
@@ -42,11 +45,13 @@ def acquire(ledger: Ledger, messages: Sequence[list[str]]) -> tuple[Words, list[
 
 
 def release(ledger: Ledger, words: Words) -> None:
+    """Count these uses off, and erase the words that have none left."""
     ids, uses = np.unique(words, return_counts=True)
-    _count(ledger, ids, -uses)
-    ledger.run(
-        f"DELETE FROM words WHERE guild = ?1 AND id {AMONG} AND uses = 0", listed(ids.tolist())
-    )
+    for first in range(0, len(ids), _PAGE):
+        some = slice(first, first + _PAGE)
+        _count(ledger, ids[some], -uses[some])
+        sql = f"DELETE FROM words WHERE guild = ?1 AND id {AMONG} AND uses = 0"
+        ledger.run(sql, listed(ids[some].tolist()))
 
 
 def spellings(ledger: Ledger, first: int, limit: int) -> list[str]:

@@ -72,7 +72,7 @@ def test_many_small_additions_keep_few_parts():
         index = index.plus(chains(random_rows(rng, range(first, first + 100))), KEY_OF).merged()
         assert len(index.parts) <= 3
     assert index.messages == 30_000
-    assert not index.untidy
+    assert not index.untidy()
 
 
 def test_an_emptied_index_holds_nothing():
