@@ -1,7 +1,7 @@
 """One guild's rows during one transaction."""
 
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
