@@ -15,6 +15,7 @@ from typing import NoReturn, TypeVar
 from bot.brain.guild import Guild
 from bot.brain.inbox import Inbox
 from bot.brain.mind import Budget
+from bot.brain.tasks import uninterrupted
 from bot.errors import UnavailableError
 from bot.store import guilds
 from bot.store.database import Database
@@ -89,9 +90,7 @@ class Brain:
 
     async def commit(self, some: Sequence[Guild], work: Callable[[Ledger], T]) -> list[T]:
         """For each guild, store its inbox and run `work`, all in one transaction."""
-        task = asyncio.create_task(self._commit(some, work))
-        task.add_done_callback(lambda done: done.cancelled() or done.exception())
-        return await asyncio.shield(task)
+        return await uninterrupted(self._commit(some, work))
 
     async def _commit(self, some: Sequence[Guild], work: Callable[[Ledger], T]) -> list[T]:
         def apply(db: sqlite3.Connection, guild: Guild) -> tuple[T, Ledger, bool, Shape | None]:
@@ -118,9 +117,8 @@ class Brain:
             for guild, (_, ledger, patchable, shape) in zip(some, done, strict=True):
                 guild.revision = ledger.revision
                 guild.settings, guild.places = shape or (guild.settings, guild.places)
-                if patchable:
-                    guild.mind.note(ledger.changes)
-                else:
+                guild.mind.note(ledger.changes)
+                if not patchable:
                     guild.mind.drop()
                 erased = any(isinstance(change, Removed) for change in ledger.changes)
                 self._unscrubbed |= erased or ledger.wiped

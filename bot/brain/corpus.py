@@ -118,7 +118,4 @@ class View:
 
     @property
     def letters(self) -> Index:
-        index = self.corpus.letters.get(self.scope, self.index, self.vocabulary)
-        if not index.messages:
-            raise UserError("There are no letters to draw on yet.")
-        return index
+        return self.corpus.letters.get(self.scope, self.index, self.vocabulary)

@@ -4,6 +4,7 @@ from bot.brain.corpus import View
 from bot.brain.spelling import GAP
 from bot.chain import matrix
 from bot.chain.chains import BOUNDARY
+from bot.chain.index import Index
 from bot.chain.matrix import Matrix
 from bot.chain.walk import Walker
 from bot.errors import UserError
@@ -27,7 +28,7 @@ def known_ending(view: View, start: str) -> str:
 
 def babble(view: View, start: str = "", length: int = 200, order: int = 3) -> str:
     """Exactly `length` letters and gaps, beginning with the letters of `start`."""
-    walker = Walker([view.letters], view.rng)
+    walker = Walker([_chain(view)], view.rng)
     head = letters_of(start)
     if start.strip() and not head:
         raise UserError("The start must hold at least one letter.")
@@ -36,6 +37,12 @@ def babble(view: View, start: str = "", length: int = 200, order: int = 3) -> st
         if not view.blocklist.blocks(text):
             return text
     raise UserError("I found nothing that I may say to that. Try another start.")
+
+
+def _chain(view: View) -> Index:
+    if not view.letters.messages:
+        raise UserError("There are no letters to draw on yet.")
+    return view.letters
 
 
 def _walk(walker: Walker, head: str, length: int, order: int) -> str:
@@ -60,10 +67,10 @@ def _walk(walker: Walker, head: str, length: int, order: int) -> str:
 def transitions(view: View, alphabet: str = "") -> tuple[str, Matrix]:
     """The first-order chain among some letters, or the commonest. A dot stands for the gap."""
     if not alphabet:
-        census = view.letters.followers(())
+        census = _chain(view).followers(())
         common = census.counts * 5_000 >= census.counts.sum()
         ranked = census.keys[common][census.counts[common].argsort()[::-1]].tolist()
         shown = [chr(key) for key in ranked if key > GAP and not view.blocklist.blocks(chr(key))]
         alphabet = "".join(sorted(shown[:_LETTERS_DRAWN])) + "."
     keys = [ord(letter) for letter in alphabet.replace(".", " ")]
-    return alphabet, matrix.transitions(view.letters, keys)
+    return alphabet, matrix.transitions(_chain(view), keys)

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
-
 from bot.brain.corpus import View
 from bot.chain.chains import BOUNDARY
 from bot.chain.part import Tally
@@ -18,7 +16,9 @@ START, END = "(start)", "(end)"
 DRAWN = 7
 
 _BEFORE = 5
-_CANDIDATES = 8_000
+_FIRST_SORTED = 4_000
+_CANDIDATES = 2_500
+"""Near words are sought among so many of the commonest, and of those that start alike."""
 
 Edges = list[tuple[str, float]]
 
@@ -56,11 +56,10 @@ class Neighbours(NamedTuple):
 def complete(view: View, typed: str, limit: int = 25) -> list[str]:
     """Ways to finish the last word, commonest first. After other words, those that follow them."""
     words = split(typed)
-    prefix = fold(words.pop()) if words and not typed[-1].isspace() else ""
+    last = words.pop() if words and not typed[-1].isspace() else ""
     context = [view.vocabulary.find(word) for word in words]
-    tally = _starting(view, view.index.followers(context), prefix)
-    head = typed[: len(typed) - len(typed.split()[-1])] if words and prefix else typed
-    options = (f"{head if words else ''}{word}" for word, _ in _commonest(view, tally))
+    tally = _starting(view, view.index.followers(context), last and fold(last))
+    options = (join([*words, word]) for word, _ in _commonest(view, tally))
     return list(islice((option for option in options if not view.blocklist.blocks(option)), limit))
 
 
@@ -70,9 +69,9 @@ def near(view: View, words: Sequence[str], limit: int = 3) -> list[str]:
     from rapidfuzz.distance import OSA
 
     wanted = fold(max(words, key=len))
-    census = view.index.followers(())
     candidates = {
         word: None
+        for census in (part.followers(()) for part in view.index.parts)
         for tally in (census, _starting(view, census, wanted[:2]))
         for word, _ in islice(_commonest(view, tally), _CANDIDATES)
     }
@@ -123,14 +122,20 @@ def spell(view: View, words: Sequence[int]) -> str:
 
 
 def _starting(view: View, tally: Tally, prefix: str) -> Tally:
+    if not prefix:
+        return tally
     found = view.vocabulary.keys.starting(prefix, tally.keys)
     return Tally(tally.keys[found], tally.counts[found])
 
 
 def _ranked(tally: Tally) -> Iterator[tuple[int, int]]:
     """Keys with their counts, commonest first."""
-    packed = np.sort(-tally.counts << 32 | tally.keys)
-    return ((pair & 0xFFFFFFFF, -(pair >> 32)) for pair in packed.data)
+    packed = -tally.counts << 32 | tally.keys
+    if len(packed) > _FIRST_SORTED:
+        packed.partition(_FIRST_SORTED)
+    for some in (packed[:_FIRST_SORTED], packed[_FIRST_SORTED:]):  # few callers reach the rest
+        some.sort()
+        yield from ((pair & 0xFFFFFFFF, -(pair >> 32)) for pair in some.data)
 
 
 def _commonest(view: View, tally: Tally) -> Iterator[tuple[str, int]]:

@@ -1,16 +1,19 @@
 """A guild's corpus as a cache of the store: loaded on demand, patched, merged and dropped."""
 
 import asyncio
+import ctypes
 import logging
+import sys
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from bot.brain.corpus import Corpus
+from bot.brain.tasks import uninterrupted
 from bot.brain.vocabulary import Vocabulary
 from bot.chain.chains import Joiner
 from bot.store import chains, words
 from bot.store.database import Database
-from bot.store.ledger import Change, Ledger
+from bot.store.ledger import Change, Ledger, Removed
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -20,6 +23,7 @@ _BYTES_PER_STORED_BYTE = 2.6
 """What messages take once indexed, with their vocabulary and room to grow, over their arrays."""
 _BYTES_PER_MERGED_WORD = 16
 _BACKLOG = 200
+_WORTH_TRIMMING = 4 << 20
 
 
 class Budget:
@@ -43,6 +47,7 @@ class Mind:
         self._budget = budget
         self._lock = asyncio.Lock()
         self._corpus: Corpus | None = None
+        self._dropped = False
         self._loaded_bytes = 0
         self._pending: list[Change] | None = None
         """Committed since the corpus was last patched; `None` while no corpus is wanted."""
@@ -59,32 +64,43 @@ class Mind:
                 backlog.extend(changes)
 
     def drop(self) -> None:
-        self._corpus = self._pending = self._since_merge = None
+        """Free the corpus. A use that is under way still gets the erasures."""
+        self._corpus = self._since_merge = None
+        self._dropped = True
         self._budget.loaded.pop(self, None)
+        if not self._lock.locked():
+            self._pending = None
 
     async def use(self, work: Callable[[Corpus], T]) -> T:
-        """Run `work` in a worker thread, on a corpus with every change noted so far."""
-        return await asyncio.shield(self._use(work))
+        """Run `work` in a worker thread, on a corpus with every change noted so far.
+
+        A caller that gives up leaves the queue, but what has started runs to its end.
+        """
+        await self._lock.acquire()
+        return await uninterrupted(self._use(work))
 
     async def _use(self, work: Callable[[Corpus], T]) -> T:
-        async with self._lock:
-            corpus = self._corpus
-            pending = self._pending = self._pending if corpus and self._pending else []
-            try:
-                corpus = corpus or await self._load()
-                if changes := pending.copy():
-                    pending.clear()
-                    corpus = await asyncio.to_thread(corpus.after, changes)
-            except BaseException:
+        try:
+            return await asyncio.to_thread(work, await self._current())
+        finally:
+            self._lock.release()
+            if self._corpus:
+                self._budget.charge(self, self._corpus.nbytes)
+            else:
                 self.drop()
-                raise
-            if self._pending is pending:
-                self._corpus = corpus
-            try:
-                return await asyncio.to_thread(work, corpus)
-            finally:
-                if self._corpus:
-                    self._budget.charge(self, self._corpus.nbytes)
+
+    async def _current(self) -> Corpus:
+        corpus, self._corpus, self._dropped = self._corpus, None, False
+        if not corpus:
+            self._pending, self._since_merge = [], None
+            corpus = await self._load()
+        changes, self._pending = self._pending or [], []
+        if self._dropped:  # additions may now use words that another process stored
+            changes = [change for change in changes if isinstance(change, Removed)]
+        if changes:
+            corpus = await asyncio.to_thread(corpus.after, changes)
+        self._corpus = None if self._dropped else corpus
+        return corpus
 
     async def tidy(self) -> None:
         """Patch a long backlog in, and merge parts while the old ones go on answering."""
@@ -104,6 +120,7 @@ class Mind:
         async with self._lock:
             if self._since_merge is since:
                 self._corpus, self._pending, self._since_merge = merged, since, None
+        await _give_back_scratch(merged)
 
     async def _load(self) -> Corpus:
         """Read page by page, as one long transaction would keep erased text in the WAL.
@@ -128,7 +145,15 @@ class Mind:
 
         corpus = await asyncio.to_thread(Corpus(vocabulary, whole=whole).plus, joiner.finish())
         self._loaded_bytes = corpus.nbytes
+        await _give_back_scratch(corpus)
         return corpus
 
     async def _read(self, work: Callable[..., T], *arguments: int) -> T:
         return await self._database.read(lambda db: work(Ledger(db, self._guild_id), *arguments))
+
+
+async def _give_back_scratch(corpus: Corpus) -> None:
+    """glibc keeps what a sort has freed, a fifth of the index's size, unless it is asked."""
+    libc = ctypes.CDLL(None) if sys.platform == "linux" else None
+    if corpus.nbytes > _WORTH_TRIMMING and (trim := getattr(libc, "malloc_trim", None)):
+        await asyncio.to_thread(trim, 0)

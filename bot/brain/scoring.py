@@ -54,7 +54,9 @@ def score(view: View, text: str) -> Score:
     surprise = fold(words[steps.index(min(steps[:-1]))])
     return Score(
         Likelihood.of(steps),
-        _by_letters(view.letters, text, stored) if letters_of(text) else None,
+        _by_letters(view.letters, text, stored)
+        if letters_of(text) and view.letters.messages
+        else None,
         "" if view.blocklist.blocks(surprise) else surprise,
     )
 

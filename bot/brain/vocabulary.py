@@ -33,9 +33,10 @@ class _Strings:
     def starting(self, prefix: str, numbers: Words) -> Numbers:
         """Where among `numbers` the strings with this prefix are."""
         letters = np.frombuffer(self._bytes, np.uint8)
-        starts = np.frombuffer(self._starts, np.uint32)[numbers]
-        found = np.arange(len(numbers))
-        for offset, letter in enumerate(prefix.encode()):
+        starts = np.frombuffer(self._starts, np.uint32).take(numbers)
+        first, *others = prefix.encode()
+        found = np.flatnonzero(letters.take(starts) == first)
+        for offset, letter in enumerate(others, start=1):
             found = found[letters[starts[found] + offset] == letter]
         return found
 

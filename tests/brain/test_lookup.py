@@ -72,3 +72,14 @@ async def test_quiz_questions_look_alike_and_are_labelled_truly(pupil, chatter):
     assert all(question.real == (question.text in chatter) for question in questions)
     assert all(len(question.text.split()) >= 7 for question in questions)
     assert sum(question.real for question in questions) == pytest.approx(30, abs=14)
+
+
+async def test_completion_keeps_what_was_typed_in_an_unspaced_script(pupil):
+    await pupil.learn("今日は天気がいい")
+    assert await pupil.think(lookup.complete, "今日は天") == ["今日は天気"]
+
+
+async def test_words_are_scored_where_there_are_no_letters(pupil):
+    await pupil.learn("1 2 3")
+    found = await pupil.think(scoring.score, "1 2 x")
+    assert (found.letters, found.surprise) == (None, "x")

@@ -1,11 +1,13 @@
 import asyncio
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
 from bot.brain import lookup, speech
 from bot.brain.brain import Brain
 from bot.brain.lookup import UnknownWordError
+from bot.brain.mind import Mind
 from bot.message import Message
 from bot.store import chains, channels, withdrawals
 
@@ -64,3 +66,43 @@ async def test_another_process_can_add_and_erase(pupil):
     await pupil.learn("secret santa")
     assert (await pupil.think(speech.say, speech.Request("secret"))).text == "secret santa"
     assert (await pupil.say("public")).text == "public plans"
+
+
+@pytest.fixture
+def held_load(monkeypatch):
+    """Loads wait, after reading their messages, until `go` is set."""
+    held = SimpleNamespace(reached=asyncio.Event(), go=asyncio.Event(), count=0)
+    load = Mind._load
+
+    async def slow_load(mind):
+        corpus = await load(mind)
+        held.count += 1
+        held.reached.set()
+        await held.go.wait()
+        return corpus
+
+    monkeypatch.setattr(Mind, "_load", slow_load)
+    return held
+
+
+async def test_an_erasure_reaches_a_load_that_was_dropped_halfway(pupil, held_load):
+    secret, _ = await pupil.learn("secret plans", "public plans")
+    asking = asyncio.create_task(pupil.say("secret"))
+    await held_load.reached.wait()
+    pupil.guild.mind.drop()
+    await pupil.guild.write(withdrawals.forget, [secret])
+    held_load.go.set()
+    with pytest.raises(UnknownWordError):
+        await asking
+
+
+async def test_callers_who_gave_up_do_not_queue_more_work(pupil, held_load):
+    await pupil.learn("public plans")
+    ran = []
+    waiting = [asyncio.create_task(pupil.guild.mind.use(ran.append)) for _ in range(8)]
+    await held_load.reached.wait()
+    for task in waiting:
+        task.cancel()
+    held_load.go.set()
+    await pupil.say()
+    assert (len(ran), held_load.count) == (1, 1)
