@@ -11,6 +11,7 @@ import discord
 from discord import app_commands
 
 from bot.brain.brain import Brain
+from bot.brain.guild import Guild
 from bot.config import Config
 from bot.discord.audience import Audience
 from bot.discord.history import History
@@ -96,6 +97,8 @@ class MarkovBot(discord.AutoShardedClient):
 
 
 class Cooldowns:
+    """A key is a channel's id, or a guild's and a member's."""
+
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock = clock
         self._until: dict[tuple[int, ...], float] = {}
@@ -113,3 +116,7 @@ class Cooldowns:
 
 Interaction = discord.Interaction[MarkovBot]
 Commands = tuple[app_commands.Command[Any, ..., None], ...]
+
+
+def guild_of(interaction: Interaction) -> Guild:
+    return interaction.client.brain.guild(interaction.guild_id or 0)

@@ -78,27 +78,27 @@ class Events:
 
     async def on_roll_call(self, shard: int, guild_ids: set[int]) -> None:
         """A new session, in which nothing that was missed is replayed."""
-        self._bot.history.stop(guild.id for guild in self._bot.guilds if guild.shard_id == shard)
+        self._bot.history.stop(server.id for server in self._bot.guilds if server.shard_id == shard)
         await self._bot.presence.roll_call(shard, guild_ids)
 
-    async def on_guild_available(self, guild: discord.Guild) -> None:
-        self._bot.history.stop([guild.id])
-        self._bot.history.review(guild, stopped_too=True)
+    async def on_guild_available(self, server: discord.Guild) -> None:
+        self._bot.history.stop([server.id])
+        self._bot.history.review(server, stopped_too=True)
 
-    async def on_guild_unavailable(self, guild: discord.Guild) -> None:
-        self._bot.history.stop([guild.id])
+    async def on_guild_unavailable(self, server: discord.Guild) -> None:
+        self._bot.history.stop([server.id])
 
-    async def on_guild_join(self, guild: discord.Guild) -> None:
-        await self.on_guild_available(guild)
-        await self._bot.presence.joined(guild.id)
-        if self._bot.brain.guild(guild.id).settings.channels:
+    async def on_guild_join(self, server: discord.Guild) -> None:
+        await self.on_guild_available(server)
+        await self._bot.presence.joined(server.id)
+        if self._bot.brain.guild(server.id).settings.channels:
             return
-        for channel in (guild.system_channel, *guild.text_channels):
-            if channel and channel.permissions_for(guild.me).send_messages:
+        for channel in (server.system_channel, *server.text_channels):
+            if channel and channel.permissions_for(server.me).send_messages:
                 with suppress(discord.HTTPException):
                     await channel.send(_GREETING)
                 return
 
-    async def on_guild_remove(self, guild: discord.Guild) -> None:
-        self._bot.history.stop([guild.id])
-        await self._bot.presence.left(guild.id)
+    async def on_guild_remove(self, server: discord.Guild) -> None:
+        self._bot.history.stop([server.id])
+        await self._bot.presence.left(server.id)

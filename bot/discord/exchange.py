@@ -13,7 +13,7 @@ from bot.brain.corpus import NothingLearnedError, View
 from bot.brain.guild import Guild
 from bot.discord import reach
 from bot.discord.audience import Barrier
-from bot.discord.client import Interaction
+from bot.discord.client import Interaction, guild_of
 from bot.errors import HostError, UnavailableError, UserError
 from bot.text.markup import AROUND_TAGS
 
@@ -31,7 +31,7 @@ _DEFER_AFTER = 1.2
 """Discord waits 3 s. An answer that is ready sooner needs one request instead of two."""
 _LIMIT = 2000
 _MAX_PARTS = 5
-_AUTOMOD = 200000
+_BLOCKED_BY_AUTOMOD = 200000
 
 
 class Exchange:
@@ -53,6 +53,12 @@ class Exchange:
     def is_admin(self) -> bool:
         return self.interaction.permissions.manage_guild
 
+    @property
+    def cooldown(self) -> float:
+        """Seconds between one member's commands: the guild's choice, or else the host's."""
+        seconds = self.guild.settings.cooldown
+        return self.bot.config.cooldown if seconds is None else seconds
+
     async def places(self) -> set[int]:
         found = await reach.drawn_on(self.bot, self.guild, self.interaction.channel)
         self.barriers = found.barriers
@@ -66,9 +72,7 @@ class Exchange:
         return await self.guild.think(await self.places(), work, *args, **kwargs)
 
     def cool_down(self) -> None:
-        seconds = self.guild.settings.cooldown
-        seconds = self.bot.config.cooldown if seconds is None else seconds
-        if left := self.bot.cooldowns.wait((self.guild.id, self.member.id), seconds):
+        if left := self.bot.cooldowns.wait((self.guild.id, self.member.id), self.cooldown):
             raise UserError(f"Not so fast! Try again in {math.ceil(left)} s.")
 
     async def send(self, text: str, *, private: bool | None = None, **extras: Any) -> None:
@@ -130,7 +134,7 @@ class Exchange:
             text, view = self._nothing_here()
         elif isinstance(error, UserError) and not isinstance(error, HostError):
             text = str(error)
-        elif isinstance(error, discord.HTTPException) and error.code == _AUTOMOD:
+        elif isinstance(error, discord.HTTPException) and error.code == _BLOCKED_BY_AUTOMOD:
             text = "This server's AutoMod blocked what I came up with. Please try again."
         else:
             command = self.interaction.command
@@ -157,8 +161,7 @@ class Exchange:
 @asynccontextmanager
 async def handling(interaction: Interaction, *, private: bool = True) -> AsyncIterator[Exchange]:
     """Wraps every handler. `private` is how it means to answer; errors always are."""
-    guild = interaction.client.brain.guild(interaction.guild_id or 0)
-    exchange = Exchange(interaction, guild, private=private)
+    exchange = Exchange(interaction, guild_of(interaction), private=private)
     timer = asyncio.create_task(exchange.defer_when_slow())
     try:
         yield exchange

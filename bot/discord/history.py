@@ -145,12 +145,12 @@ class Follower:
             for room in self._cursors.keys() - archived.keys() - self._sweeps.keys():
                 self._start(room)  # deleted while the bot was away, if Discord says so
 
-    def _start(self, room: int, archived_at: int | None = None) -> None:
+    def _start(self, room: int, last_message: int | None = None) -> None:
         if room in self._running or self._cursors is None:
             return
         cursor = self._cursors.get(room) or Cursor(room, self._channel_id)
         sweep = self._sweeps.get(room) or Sweep(
-            self._fetcher, self._history.clock, self._guild, cursor, archived_at
+            self._fetcher, self._history.clock, self._guild, cursor, last_message
         )
         if sweep.due or not sweep.caught_up:
             self._sweeps[room] = sweep

@@ -35,11 +35,9 @@ async def drawn_on(bot: MarkovBot, guild: Guild, room: Any) -> Reach:
     target = target.guild.get_channel(target.id) or target
     await guild.settle()
     places = guild.places
-    chosen = guild.settings.channels
     usual = {place.channel for place in places.values() if not place.shared}
-    barriers = await bot.audience.barriers(
-        target, {id_: id_ in chosen and chosen[id_].shared for id_ in usual}
-    )
+    chosen = guild.settings.channels
+    barriers = await bot.audience.barriers(target, {id_: is_shared(guild, id_) for id_ in usual})
     # A shared import is still held back by its channel's age restriction, if there is a channel.
     imported = {place.channel for place in places.values() if place.shared}
     restricted = await bot.audience.barriers(
@@ -53,21 +51,27 @@ async def drawn_on(bot: MarkovBot, guild: Guild, room: Any) -> Reach:
     return Reach(allowed, restricted | barriers)
 
 
+def is_shared(guild: Guild, channel_id: int) -> bool:
+    """Whether an admin has let the channel's text appear everywhere."""
+    channel = guild.settings.channels.get(channel_id)
+    return bool(channel and channel.shared)
+
+
 @dataclass
 class Limits:
     """Where some channels' text will not appear, as an admin is told of it."""
 
     lines: list[str]
     sources: set[int]
-    """Those that are kept out of any channel at all."""
+    """Those that are kept out of at least one channel."""
     buttons: discord.ui.View | None
 
 
 async def describe(
     bot: MarkovBot, guild: Guild, admin: discord.Member, sources: Collection[int]
 ) -> Limits:
-    server, chosen = admin.guild, guild.settings.channels
-    shared = {id_: id_ in chosen and chosen[id_].shared for id_ in sources}
+    server = admin.guild
+    shared = {id_: is_shared(guild, id_) for id_ in sources}
     barred: dict[tuple[int, Barrier], list[int]] = defaultdict(list)
     for target in server.channels:
         if isinstance(target, Learnable) and target.permissions_for(server.me).view_channel:

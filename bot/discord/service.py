@@ -31,6 +31,7 @@ _BAD_TOKEN = f"Discord rejected the token: press Reset Token {_PORTAL} and set D
 _NO_INTENT = f"The Message Content intent is off: switch it on {_PORTAL}."
 _SPARE_IDENTIFIES = 500
 _HEARTBEAT_EVERY = 10
+_AUTHENTICATION_FAILED, _INVALID_SHARD, _SHARDING_REQUIRED = 4004, 4010, 4011
 
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # there is no voice here
 
@@ -138,9 +139,9 @@ def _explained() -> Iterator[None]:
     except discord.PrivilegedIntentsRequired:
         raise HostError(_NO_INTENT) from None
     except discord.ConnectionClosed as error:
-        if error.code == 4004:
+        if error.code == _AUTHENTICATION_FAILED:
             raise HostError(_BAD_TOKEN) from None
-        if error.code in (4010, 4011):
+        if error.code in (_INVALID_SHARD, _SHARDING_REQUIRED):
             raise HostError("Discord refused the shards: raise or unset `shard_count`.") from None
         raise UserError(f"Discord closed the connection with code {error.code}.") from None
     except (OSError, aiohttp.ClientError, discord.DiscordServerError, discord.GatewayNotFound):

@@ -143,12 +143,12 @@ class Sweep:
         clock: Callable[[], float],
         guild: Guild,
         cursor: Cursor,
-        archived_at: int | None,
+        last_message: int | None,
     ) -> None:
-        """`archived_at` is an archived thread's last message, which shows if it has a gap."""
+        """`last_message` is given for an archived thread alone, and shows if it has a gap."""
         self.cursor = cursor
-        self.archived = archived_at is not None
-        self._last_message = archived_at or 0
+        self.archived = last_message is not None
+        self._last_message = last_message or 0
         self.caught_up = self.archived and not self._fresh and self._last_message <= cursor.synced
         """Whether nothing is missing between the cursor and the live messages."""
         self._fetcher = fetcher

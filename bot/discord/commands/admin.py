@@ -27,7 +27,7 @@ def require_admin(exchange: Exchange) -> None:
         raise UserError(NOT_ADMIN)
 
 
-def chosen(exchange: Exchange, channel_id: int) -> list[int]:
+def channels_in(exchange: Exchange, channel_id: int) -> list[int]:
     """The channel, or each channel of a category."""
     channel = exchange.server.get_channel(channel_id)
     if isinstance(channel, discord.CategoryChannel):

@@ -10,11 +10,11 @@ from discord import ChannelType, app_commands
 
 from bot.discord import reach
 from bot.discord.client import Commands, Interaction
-from bot.discord.commands.admin import Channel, chosen, require_admin, require_reader
+from bot.discord.commands.admin import Channel, channels_in, require_admin, require_reader
 from bot.discord.components import Handler, button, row
 from bot.discord.exchange import Exchange, counted, handling
 from bot.discord.messages import Learnable, missing_permissions
-from bot.discord.reach import listing
+from bot.discord.reach import is_shared, listing
 from bot.errors import UserError
 from bot.store import channels, cursors
 
@@ -73,7 +73,7 @@ async def _learn(
     exchange: Exchange, picks: Sequence[int], *, history: bool, share: Share | None
 ) -> None:
     guild, server = exchange.guild, exchange.server
-    ids = list(dict.fromkeys(id_ for pick in picks for id_ in chosen(exchange, pick)))
+    ids = list(dict.fromkeys(id_ for pick in picks for id_ in channels_in(exchange, pick)))
     if not ids:
         raise UserError("That category has no channels that I can learn from.")
     visible = [
@@ -86,11 +86,12 @@ async def _learn(
         raise UserError(_unseen(ids))
     for id_ in started:
         # Learning more of a shared channel shares more of it.
-        stays_shared = not share and guild.settings.learns(id_) and _is_shared(exchange, id_)
+        stays_shared = not share and guild.settings.learns(id_) and is_shared(guild, id_)
         if share == "everywhere" or stays_shared:
             require_reader(exchange, id_)
 
-    floor, shared = 0 if history else exchange.interaction.id, share and share == "everywhere"
+    floor = 0 if history else exchange.interaction.id
+    shared = None if share is None else share == "everywhere"
     with _restarting(exchange, started):
         new = await guild.write(channels.start, started, floor, shared)
 
@@ -99,7 +100,7 @@ async def _learn(
         lines.append(f"- {_unseen(hidden)}")
     lines += _unreadable(visible)
     lines += await notify(exchange, new)
-    if everywhere := [id_ for id_ in started if _is_shared(exchange, id_)]:
+    if everywhere := [id_ for id_ in started if is_shared(guild, id_)]:
         lines.append(f"- Text from {listing(everywhere)} is shared everywhere.")
     limits = await reach.describe(exchange.bot, guild, exchange.member, started)
     lines += limits.lines
@@ -109,11 +110,6 @@ async def _learn(
         else "Chat a little, then try `/markov`."
     )
     await exchange.send("\n".join(lines), view=limits.buttons)
-
-
-def _is_shared(exchange: Exchange, channel_id: int) -> bool:
-    channel = exchange.guild.settings.channels.get(channel_id)
-    return bool(channel and channel.shared)
 
 
 @contextmanager
@@ -190,7 +186,7 @@ async def unshare(interaction: Interaction, channel_id: int) -> None:
 @app_commands.describe(channel="Or a category", forget="Also erase what it taught me (default no)")
 async def stop(interaction: Interaction, channel: Channel, forget: bool = False) -> None:
     async with handling(interaction) as exchange:
-        ids = chosen(exchange, channel.id)
+        ids = channels_in(exchange, channel.id)
         if not forget and not any(map(exchange.guild.settings.learns, ids)):
             raise UserError(
                 f"I am not learning from {channel.mention}. To erase anything that it taught me"
@@ -199,14 +195,12 @@ async def stop(interaction: Interaction, channel: Channel, forget: bool = False)
         erased = await exchange.guild.write(channels.stop, ids, forget=forget)
         for id_ in ids:
             exchange.bot.history.stop_channel(exchange.server.id, id_)
-        await exchange.send(
-            f"I stopped learning from {channel.mention}"
-            + (
-                f", and erased {counted(erased, 'message')}."
-                if forget
-                else ". What I learned stays in use. To erase it, repeat this with `forget:True`."
-            )
-        )
+        text = f"I stopped learning from {channel.mention}"
+        if forget:
+            text += f", and erased {counted(erased, 'message')}."
+        else:
+            text += ". What I learned stays in use. To erase it, repeat this with `forget:True`."
+        await exchange.send(text)
 
 
 @app_commands.command(description="Recheck history for edits and deletions")
@@ -214,7 +208,7 @@ async def stop(interaction: Interaction, channel: Channel, forget: bool = False)
 async def rescan(interaction: Interaction, channel: Channel | None = None) -> None:
     async with handling(interaction) as exchange:
         guild = exchange.guild
-        asked = chosen(exchange, channel.id) if channel else guild.settings.channels
+        asked = channels_in(exchange, channel.id) if channel else guild.settings.channels
         ids = [id_ for id_ in asked if id_ in guild.settings.channels]
         if not ids:
             raise UserError("There is nothing to recheck. Start with `/markov-admin learn`.")

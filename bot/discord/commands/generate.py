@@ -13,8 +13,8 @@ from bot.brain.corpus import MAX_ORDER, NothingLearnedError
 from bot.brain.speech import MAX_SEED, MAX_WORDS, Request
 from bot.chain.walk import Position
 from bot.discord import posting, reach
-from bot.discord.client import Interaction
-from bot.discord.components import Handler
+from bot.discord.client import Interaction, guild_of
+from bot.discord.components import Handler, choices
 from bot.discord.exchange import Exchange, counted, handling
 from bot.discord.messages import may_send
 from bot.errors import UserError
@@ -22,19 +22,17 @@ from bot.store import chains, members, posts
 from bot.store.posts import Post
 
 _SUGGEST_WITHIN = 2.0
-_LONGEST_CHOICE = 100
 _LINKS = 20
 
 
 async def suggest(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
     """Autocomplete cannot be deferred. If the index is cold, it loads for the next keystroke."""
-    bot, found = interaction.client, []
+    guild = guild_of(interaction)
     with suppress(TimeoutError, UserError):
         async with asyncio.timeout(_SUGGEST_WITHIN):
-            guild = bot.brain.guild(interaction.guild_id or 0)
-            places = (await reach.drawn_on(bot, guild, interaction.channel)).places
-            found = await guild.think(places, lookup.complete, typed)
-    return [app_commands.Choice(name=it, value=it) for it in found if len(it) <= _LONGEST_CHOICE]
+            places = (await reach.drawn_on(interaction.client, guild, interaction.channel)).places
+            return choices(await guild.think(places, lookup.complete, typed))
+    return []
 
 
 @app_commands.command(description="Say something new, the way this server talks")

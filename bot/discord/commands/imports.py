@@ -10,9 +10,10 @@ from discord import app_commands
 
 from bot import formats
 from bot.brain import importing
-from bot.discord.client import Commands, Interaction
+from bot.discord.client import Commands, Interaction, guild_of
 from bot.discord.commands.admin import Channel, require_reader
 from bot.discord.commands.channels import Share
+from bot.discord.components import choices
 from bot.discord.exchange import Exchange, counted, handling, plain
 from bot.discord.messages import Learnable
 from bot.errors import UserError
@@ -96,16 +97,15 @@ def _report(exchange: Exchange, reading: formats.Reading, summary: importing.Sum
     return lines
 
 
-async def _names(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
-    guild = interaction.client.brain.guild(interaction.guild_id or 0)
-    places = guild.places.values() if interaction.permissions.manage_guild else ()
-    names = sorted({it.file for it in places if it.file and typed.lower() in it.file.lower()})
-    return [app_commands.Choice(name=name, value=name) for name in names[:25]]
+async def _suggest_file(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
+    places = guild_of(interaction).places.values() if interaction.permissions.manage_guild else ()
+    names = {it.file for it in places if it.file and typed.lower() in it.file.lower()}
+    return choices(sorted(names))
 
 
 @app_commands.command(description="Erase what an imported file taught me")
 @app_commands.describe(name="The file's name")
-@app_commands.autocomplete(name=_names)
+@app_commands.autocomplete(name=_suggest_file)
 async def unimport(interaction: Interaction, name: str) -> None:
     async with handling(interaction) as exchange:
         erased = await exchange.guild.write(importing.remove, name)

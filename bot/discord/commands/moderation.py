@@ -4,10 +4,10 @@ import discord
 from discord import app_commands
 from discord.app_commands import AppCommandChannel, AppCommandThread, Range
 
-from bot.discord.client import Commands, Interaction
+from bot.discord.client import Commands, Interaction, guild_of
 from bot.discord.commands.admin import require_admin
 from bot.discord.commands.channels import notify
-from bot.discord.components import Handler, button, row
+from bot.discord.components import Handler, button, choices, row
 from bot.discord.exchange import Exchange, counted, handling, plain
 from bot.errors import UserError
 from bot.store import chains, channels, guilds, members, preferences
@@ -77,16 +77,14 @@ async def block(interaction: Interaction, phrase: Range[str, 1, 100]) -> None:
         await exchange.send("Blocked. I will never post that. `/markov-admin unblock` undoes it.")
 
 
-async def _blocked(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
-    guild = interaction.client.brain.guild(interaction.guild_id or 0)
-    phrases = guild.settings.blocked if interaction.permissions.manage_guild else ()
-    found = [it for it in phrases if Blocklist.normal(typed) in it and len(it) <= 100]
-    return [app_commands.Choice(name=phrase, value=phrase) for phrase in found[:25]]
+async def _suggest_phrase(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
+    phrases = guild_of(interaction).settings.blocked if interaction.permissions.manage_guild else ()
+    return choices(phrase for phrase in phrases if Blocklist.normal(typed) in phrase)
 
 
 @app_commands.command(description="Allow a blocked phrase again")
 @app_commands.describe(phrase="Pick one from the list")
-@app_commands.autocomplete(phrase=_blocked)
+@app_commands.autocomplete(phrase=_suggest_phrase)
 async def unblock(interaction: Interaction, phrase: Range[str, 1, 100]) -> None:
     async with handling(interaction) as exchange:
         await exchange.guild.write(preferences.unblock, phrase)
@@ -106,7 +104,8 @@ async def settings(
     cooldown: Range[float, 0, 3600] | None = None,
 ) -> None:
     async with handling(interaction) as exchange:
-        guild, prefixes = exchange.guild, None
+        guild = exchange.guild
+        prefixes = None
         if ignore_prefixes:
             prefixes = _NAMED_PREFIXES.get(ignore_prefixes.lower(), tuple(ignore_prefixes.split()))
         await guild.write(preferences.change, ignore_prefixes=prefixes, cooldown=cooldown)
@@ -138,14 +137,13 @@ def _end_opt_in(ledger: Ledger, now: int) -> bool:
 
 def _describe(exchange: Exchange) -> str:
     now = exchange.guild.settings
-    cooldown = exchange.bot.config.cooldown if now.cooldown is None else now.cooldown
-    server = now.replies_in()
+    wishes = now.replies_in()
     return (
         f"Consent: **{now.consent}**\n"
         f"Ignored prefixes: {plain(' '.join(now.ignore_prefixes)) or 'none'}\n"
-        f"Cooldown: {cooldown:g} s\n"
-        f"Unprompted replies: {server.chance:g}%; mentions are"
-        f" {'answered' if server.mentions else 'ignored'}\n"
+        f"Cooldown: {exchange.cooldown:g} s\n"
+        f"Unprompted replies: {wishes.chance:g}%; mentions are"
+        f" {'answered' if wishes.mentions else 'ignored'}\n"
         f"Blocked phrases: {len(now.blocked)}"
     )
 

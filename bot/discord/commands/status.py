@@ -7,7 +7,7 @@ from discord import app_commands
 
 from bot.discord import reach
 from bot.discord.client import Interaction
-from bot.discord.commands.admin import Channel, chosen
+from bot.discord.commands.admin import Channel, channels_in
 from bot.discord.exchange import Exchange, counted, handling, plain
 from bot.discord.history import Progress
 from bot.discord.messages import Learnable, missing_permissions
@@ -34,7 +34,7 @@ async def status(interaction: Interaction, channel: Channel | None = None) -> No
                 newest[place.channel] = max(newest[place.channel], last)
         ids = list(dict.fromkeys([*guild.settings.channels, *counts]))
         if channel:
-            asked = chosen(exchange, channel.id)
+            asked = channels_in(exchange, channel.id)
             ids = [id_ for id_ in ids if id_ in asked]
         files = [] if channel else _imports(exchange, figures)
         if not ids and not files:
@@ -53,7 +53,7 @@ async def status(interaction: Interaction, channel: Channel | None = None) -> No
         limits = await reach.describe(exchange.bot, guild, exchange.member, sources)
         for id_ in ids[:_SHOWN]:
             facts = _facts(exchange, id_, counts[id_], newest[id_])
-            if id_ in guild.settings.channels and guild.settings.channels[id_].shared:
+            if reach.is_shared(guild, id_):
                 facts.append("shared everywhere")
             elif id_ not in limits.sources:
                 facts.append("may appear in any channel")
