@@ -51,7 +51,7 @@ async def import_(
     if not (found := formats.files(paths)):
         raise UserError("That folder holds no files to import.")
     refused, authorless, channels = 0, False, set()
-    async with options.open_brain(options.settings()) as brain:
+    async with options.open_brain(options.configuration()) as brain:
         guild = brain.guild(guild_id)
         for path in found:
             try:
@@ -109,10 +109,10 @@ async def unimport(names: tuple[str, ...], guild_id: int) -> None:
 @asynchronous
 async def export(guild_id: int, output: Path | None) -> None:
     """Write all of a server's data, for `import` to restore."""
-    found = options.existing_database()
-    if output and output.resolve() == found.path.resolve():
+    config = options.existing_database()
+    if output and output.resolve() == config.path.resolve():
         raise UserError(f"{output} is the database itself: name another file.")
-    async with options.open_brain(found) as brain:
+    async with options.open_brain(config) as brain:
         guild = brain.guild(guild_id)
         stdout = nullcontext(sys.stdout.buffer)
         with formats.writing(output) if output else stdout as file, progress_bar("Export") as show:
@@ -177,7 +177,7 @@ async def stats(guild_id: int | None, as_json: bool) -> None:
 
 
 async def _totals(guild_id: int | None) -> dict[int, guilds.Totals]:
-    config = options.settings()
+    config = options.configuration()
     if not config.path.exists():  # counting is no reason to create one
         click.echo(f"There is no database at {config.path} yet.", err=True)
         return {guild_id: guilds.Totals(0, 0, 0, {})} if guild_id else {}

@@ -83,8 +83,9 @@ async def _print_sayings(
             saying = await speak(seed or "")
         except lookup.UnknownWordError as error:
             click.echo(f"{seed!r}: {error}", err=True)
-            for _ in range(count * as_json):
-                _print_json(seed=seed, text=None, original=False)
+            if as_json:
+                for _ in range(count):
+                    _print_json(seed=seed, text=None, original=False)
             return False
         if saying.shortened_to and not number:
             click.echo(f"{seed!r} was never said whole: using {saying.shortened_to!r}.", err=True)

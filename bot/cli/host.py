@@ -16,7 +16,7 @@ from bot.cli.options import asynchronous, config_option
 from bot.errors import HostError, UserError
 from bot.store import upkeep
 
-_HEARTBEAT_SECONDS = 60
+_STALE_SECONDS = 60
 
 
 class _Formatter(logging.Formatter):
@@ -50,7 +50,7 @@ async def run() -> None:
 
     from bot.discord import service
 
-    config = options.settings()
+    config = options.configuration()
     _start_logging(config.log_level)
     service.require_token(config)
     try:
@@ -70,7 +70,7 @@ async def doctor() -> None:
     """Check the configuration, database, token and intent."""
     from bot.discord import service
 
-    config = options.settings()
+    config = options.configuration()
     _start_logging("error")
     click.echo("ok  configuration")
     async with options.open_brain(config) as brain:
@@ -86,8 +86,8 @@ async def doctor() -> None:
 @config_option
 def health() -> None:
     """Exit with 0 if the bot is connected to Discord."""
-    heartbeat = options.settings().heartbeat
-    if not heartbeat.exists() or time.time() - heartbeat.stat().st_mtime > _HEARTBEAT_SECONDS:
+    heartbeat = options.configuration().heartbeat
+    if not heartbeat.exists() or time.time() - heartbeat.stat().st_mtime > _STALE_SECONDS:
         raise UserError("The bot is not connected to Discord.")
     click.echo("The bot is connected to Discord.")
 

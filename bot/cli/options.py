@@ -11,8 +11,9 @@ from typing import Any, ParamSpec
 
 import click
 
-from bot import config, formats
+from bot import formats
 from bot.brain.brain import Brain
+from bot.config import Config, load
 from bot.errors import UserError
 from bot.formats.fields import parse_id
 
@@ -67,23 +68,24 @@ def asynchronous(command: Callable[P, Coroutine[Any, Any, None]]) -> Callable[P,
     return run
 
 
-def settings() -> config.Config:
-    return config.load(click.get_current_context().meta.get("config"), os.environ)
+def configuration() -> Config:
+    return load(click.get_current_context().meta.get("config"), os.environ)
 
 
-def existing_database() -> config.Config:
-    found = settings()
-    if not found.path.exists():
+def existing_database() -> Config:
+    """The configuration, for a command that must not create its database."""
+    config = configuration()
+    if not config.path.exists():
         raise UserError(
-            f"There is no database at {found.path}: import a file, run the bot, or set"
+            f"There is no database at {config.path}: import a file, run the bot, or set"
             " MARKOV_DATABASE."
         )
-    return found
+    return config
 
 
 @asynccontextmanager
-async def open_brain(found: config.Config, rng: Random | None = None) -> AsyncIterator[Brain]:
+async def open_brain(config: Config, rng: Random | None = None) -> AsyncIterator[Brain]:
     async with Brain.open(
-        found.path, found.database_key, memory_mb=found.memory_mb, rng=rng or Random()
+        config.path, config.database_key, memory_mb=config.memory_mb, rng=rng or Random()
     ) as brain:
         yield brain

@@ -3,6 +3,7 @@
 import gzip
 import lzma
 import os
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -57,8 +58,6 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[IO[bytes]]:
-    import tempfile  # slow to load, and reading does without it
-
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".markov-bot-")
     temporary = Path(name)
     try:

@@ -6,6 +6,7 @@ from itertools import chain, pairwise
 
 from bot.formats.source import Source
 from bot.message import Message
+from bot.text import sentences
 
 MAX_PARAGRAPH = 50_000
 """Text with no blank lines is split into sentences this many characters at a time."""
@@ -20,8 +21,6 @@ def read_lines(source: Source) -> Iterator[list[Message]]:
 
 
 def read_prose(source: Source) -> Iterator[list[Message]]:
-    from bot.text import sentences  # loads ICU, which the other formats do without
-
     paragraph = ""
     for line in chain(source.lines(), [""]):
         if line := line.strip():

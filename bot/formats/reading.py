@@ -101,7 +101,7 @@ def _read(source: Source, kind: str, guild_id: int) -> Iterator[list[Message]]:
 
 
 def _read_foreign(source: Source, kind: str, guild_id: int) -> Iterator[Message]:
-    # Loaded late, as the common formats should not wait for json, csv and sqlite3.
+    # Loaded late, so that the common formats do not wait for these readers.
     from bot.formats import exporter_csv, exporter_json, markov_discord, markovify
 
     match kind:

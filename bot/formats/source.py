@@ -43,8 +43,9 @@ class Source:
         """Closes what the reading opened."""
         self.skipped: Counter[str] = Counter()
         self.progress = 0.0
-        self._encoding = encoding
         self.max_bytes = max_bytes
+        self._encoding = encoding
+        self._line = 1
         with self._reading():
             self._file = cleanup.enter_context(path.open("rb"))
             self._size = os.fstat(self._file.fileno()).st_size  # zero for a pipe
@@ -55,6 +56,7 @@ class Source:
         self._rest = self._read()
         self.start = next(self._rest, b"")
         """The first bytes, unpacked."""
+        self._text = self._decode()
 
     def fault(self, cause: str, place: str = "") -> UserError:
         return UserError(f"{self.name}, {place}: {cause}" if place else f"{self.name}: {cause}")
@@ -93,13 +95,8 @@ class Source:
         for _, block in self.blocks():
             yield from block.split("\n")
 
-    @cached_property
-    def _text(self) -> Iterator[str]:
-        return self._decode()
-
     def _decode(self) -> Iterator[str]:
         decoder = io.IncrementalNewlineDecoder(_decoder(self._encoding), translate=True)
-        self._line = 1
         for data in chain(self.data(), [b""]):
             try:
                 text = decoder.decode(data, final=not data)

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from functools import lru_cache
 
-from bot.text.keys import INVISIBLE, KEYCAP, caseless, fold, is_mark
+from bot.text.keys import INVISIBLE, KEYCAP, caseless, fold, is_accent
 from bot.text.markup import CUSTOM_EMOJI, TAG
 from bot.text.words import UNSPACED, without_controls
 
@@ -83,6 +83,6 @@ def _spaced(char: str) -> str:
 
 
 def _spaced_letter(char: str) -> str:
-    if char == "ʼ" or not (char.isalnum() or is_mark(char)):
+    if char == "ʼ" or not (char.isalnum() or is_accent(char)):
         return " "
     return f" {char} " if UNSPACED.match(char) else char

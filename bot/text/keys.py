@@ -58,22 +58,22 @@ def is_word(key: str) -> bool:
 
 
 def letters(key: str) -> str:
-    """A key's letters and their marks, with one space for each run of anything else."""
+    """A key's letters and their accents, with one space for each run of anything else."""
     if not is_word(key) or TAG.match(key):
         return ""
     if key.isalpha():
         return key
-    kept = (char if char.isalpha() or is_mark(char) else " " for char in key.replace("'", ""))
+    kept = (char if char.isalpha() or is_accent(char) else " " for char in key.replace("'", ""))
     return " ".join("".join(kept).split())
 
 
 def caseless(text: str) -> str:
-    folded = unicodedata.normalize("NFKC", text).casefold()
+    lower = unicodedata.normalize("NFKC", text).casefold()
     # Turkish İ folds to an i with a second dot.
-    return unicodedata.normalize("NFKC", folded.replace("i\u0307", "i"))
+    return unicodedata.normalize("NFKC", lower.replace("i\u0307", "i"))
 
 
-def is_mark(char: str) -> bool:
+def is_accent(char: str) -> bool:
     """Whether a character is an accent or vowel sign that belongs to the letter before it."""
     return unicodedata.category(char) in ("Mn", "Mc")
 
@@ -83,13 +83,13 @@ def _is_settled(word: str) -> bool:
 
 
 def _core(word: str) -> str:
-    """From the first letter or digit to the last, with its marks or the tail of "c++" or "c#"."""
+    """From the first letter or digit to the last, with its accents or the tail of "c++" or "c#"."""
     found = _CORE.search(word)
     if not found:
         return ""
     start, end = found.span()
     if end - start == 1 and word[start].isalpha() and (tail := _TAIL.match(word, end)):
         return word[start : tail.end()]
-    while end < len(word) and is_mark(word[end]):
+    while end < len(word) and is_accent(word[end]):
         end += 1
     return word[start:end]
