@@ -1,5 +1,5 @@
 """A guild's verbs. It keeps the store and the in-memory index in step.
 
 A front end gets a `Guild` from the `Brain`, and then makes one call: `write` or `read` with a
-function of `bot.store`, or `think` with a function of `speech`, `letters`, `scoring` or `lookup`.
+function of `bot.store`, or `think` with one of `speech`, `letters`, `scoring`, `lookup` or `quiz`.
 """

@@ -98,8 +98,6 @@ class Guild:
         elif self.inbox.messages or self.committing.messages:
             with suppress(TimeoutError, UnavailableError):
                 await asyncio.wait_for(self._brain.flush([self]), _WAIT_FOR_NEW_MESSAGES)
-        if (
-            await self._brain.database.read(lambda db: guilds.revision(db, self.id))
-            != self.revision
-        ):
+        stored = await self._brain.database.read(lambda db: guilds.revision(db, self.id))
+        if stored != self.revision:
             await self._brain.refresh()

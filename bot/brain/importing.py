@@ -104,10 +104,10 @@ class Import:
 
     def _next_batch(self, runs: Iterator[list[Message]]) -> list[Message]:
         batch: list[Message] = []
-        room = self.batch_characters
-        while room > 0 and (run := next(runs, None)):
+        left = self.batch_characters
+        while left > 0 and (run := next(runs, None)):
             batch += run
-            room -= sum([len(message.text) for message in run]) + 10 * len(run)
+            left -= sum([len(message.text) for message in run]) + 10 * len(run)
         for message in batch:
             if not message.id:
                 message.id = self._made_up_id(message)

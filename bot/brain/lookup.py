@@ -16,6 +16,9 @@ START, END = "(start)", "(end)"
 DRAWN = 7
 
 _BEFORE = 5
+_COMPLETIONS = 25
+_NEAR = 3
+_TOP = 10
 _FIRST_SORTED = 4_000
 _CANDIDATES = 2_500
 """Near words are sought among so many of the commonest, and of those that start alike."""
@@ -25,7 +28,6 @@ Edges = list[tuple[str, float]]
 
 class UnknownWordError(UserError):
     def __init__(self, near: Sequence[str]) -> None:
-        self.near = near
         hint = (
             f" Did you mean {' or '.join(f'“{word}”' for word in near)}?"
             if near
@@ -53,17 +55,19 @@ class Neighbours(NamedTuple):
         return Neighbours(self.word, self.before[:_BEFORE], self.after[:DRAWN])
 
 
-def complete(view: View, typed: str, limit: int = 25) -> list[str]:
+def complete(view: View, typed: str) -> list[str]:
     """Ways to finish the last word, commonest first. After other words, those that follow them."""
     words = split(typed)
     last = words.pop() if words and not typed[-1].isspace() else ""
     context = [view.vocabulary.find(word) for word in words]
     tally = _starting(view, view.index.followers(context), last and fold(last))
     options = (join([*words, word]) for word, _ in _commonest(view, tally))
-    return list(islice((option for option in options if not view.blocklist.blocks(option)), limit))
+    return list(
+        islice((option for option in options if not view.blocklist.blocks(option)), _COMPLETIONS)
+    )
 
 
-def near(view: View, words: Sequence[str], limit: int = 3) -> list[str]:
+def near(view: View, words: Sequence[str]) -> list[str]:
     """Known words that look like the longest of these."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
@@ -78,14 +82,14 @@ def near(view: View, words: Sequence[str], limit: int = 3) -> list[str]:
     found = process.extract(
         wanted, list(candidates), scorer=OSA.normalized_similarity, score_cutoff=0.6, limit=25
     )
-    return [word for word, *_ in found if not view.blocklist.blocks(word)][:limit]
+    return [word for word, *_ in found if not view.blocklist.blocks(word)][:_NEAR]
 
 
-def totals(view: View, top: int = 10) -> Totals:
+def totals(view: View) -> Totals:
     census = view.index.followers(())
     allowed = (pair for pair in _commonest(view, census) if not view.blocklist.blocks(pair[0]))
     words = int(census.counts.sum()) - view.index.messages
-    return Totals(view.index.messages, words, len(census.keys) - 1, list(islice(allowed, top)))
+    return Totals(view.index.messages, words, len(census.keys) - 1, list(islice(allowed, _TOP)))
 
 
 def neighbours(view: View, text: str, after: int | None = None) -> Neighbours:

@@ -78,7 +78,7 @@ def _newest(words: Index, vocabulary: Vocabulary) -> Iterator[Chains]:
     shown = [(part.chains, part.rows()) for part in words.parts]
     shown_ids = [chains.ids[rows] for chains, rows in shown]
     ids = np.sort(np.concatenate(shown_ids))[::-1]
-    room = WINDOW
+    left = WINDOW
     for first in range(0, len(ids), PIECE):
         newest, oldest = ids[first : first + PIECE][[0, -1]]
         piece = Chains.join(
@@ -89,9 +89,9 @@ def _newest(words: Index, vocabulary: Vocabulary) -> Iterator[Chains]:
         )
         spelled = speller(piece)
         rows = spelled.ids.argsort()[::-1]
-        yield spelled.take(rows[spelled.sizes(rows).cumsum() <= room])
-        room -= len(spelled.words) - 1
-        if room <= 0:
+        yield spelled.take(rows[spelled.sizes(rows).cumsum() <= left])
+        left -= len(spelled.words) - 1
+        if left <= 0:
             return
 
 

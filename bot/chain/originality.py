@@ -14,7 +14,7 @@ from bot.chain.index import Index
 from bot.chain.walk import Walk
 
 MAX_SHARED = 15
-MAX_SHARE = 0.7
+_MAX_FRACTION = 0.7
 
 
 def unmarked(chains: Chains, is_mark: Mask) -> Chains:
@@ -30,7 +30,7 @@ def is_original(walk: Walk, indexes: Sequence[Index], is_mark: Mask) -> bool:
     """`indexes` holds all the messages, and their `unmarked` copies."""
     marks = is_mark.data
     keys = [key for key in walk.keys if not marks[key]]
-    allowed = min(MAX_SHARED, round(MAX_SHARE * len(keys)))
+    allowed = min(MAX_SHARED, round(_MAX_FRACTION * len(keys)))
     if len(keys) < 2 or _longest_copy(walk, marks) > allowed:
         return False
     runs = (keys[start : start + allowed + 1] for start in range(len(keys) - allowed))

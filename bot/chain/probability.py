@@ -10,7 +10,7 @@ from bot.chain.part import Tally
 UNKNOWN = 2**32 - 1
 """The one key that stands for everything never seen."""
 
-Edges = Mapping[tuple[int, ...], Counter[int]]
+_LeftOut = Mapping[tuple[int, ...], Counter[int]]
 
 
 class Model:
@@ -26,7 +26,7 @@ class Model:
 
         `own` is a stored message, with its boundaries, whose counts are left out.
         """
-        left_out: Edges = defaultdict(Counter)
+        left_out: _LeftOut = defaultdict(Counter)
         for at in range(1, len(own)):
             for start in range(max(at - self._order, 0), at + 1):
                 left_out[tuple(own[start:at])][own[at]] += 1
@@ -35,7 +35,7 @@ class Model:
             for at in range(1, len(keys))
         ]
 
-    def _probability(self, context: tuple[int, ...], key: int, left_out: Edges) -> float:
+    def _probability(self, context: tuple[int, ...], key: int, left_out: _LeftOut) -> float:
         probability = 1.0
         for start in range(len(context), -1, -1):
             tally, total = self._after(context[start:])

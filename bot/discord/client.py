@@ -106,12 +106,11 @@ class Cooldowns:
     def wait(self, key: tuple[int, ...], seconds: float) -> float:
         """The seconds left to wait; if none, the next wait starts now."""
         now = self._clock()
-        if seconds and (left := self._until.get(key, now) - now) > 0:
-            return min(left, seconds)
         if len(self._until) > 10_000:
             self._until = {other: end for other, end in self._until.items() if end > now}
-        self._until[key] = now + seconds
-        return 0
+        left = max(min(self._until.get(key, now) - now, seconds), 0)  # it may have been lowered
+        self._until[key] = now + (left or seconds)
+        return left
 
 
 Interaction = discord.Interaction[MarkovBot]

@@ -54,7 +54,8 @@ async def _answer(
     try:
         places = (await reach.drawn_on(bot, guild, room)).places
         saying = await guild.think(places, speech.reply, prompt, message.id)
-        if not addressed and not saying.original:
+        outdated = not places <= (await reach.drawn_on(bot, guild, room)).places  # if it was slow
+        if outdated or not (addressed or saying.original):
             return
         text, view = posting.present(guild, message.id, speech.REPLY, saying)
     except HostError:

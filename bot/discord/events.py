@@ -70,6 +70,11 @@ class Events:
         if guild_id and (guild := self._bot.brain.guild(guild_id)).in_use:
             guild.inbox.deleted.extend(ids)
 
+    async def on_thread_join(self, thread: discord.Thread) -> None:
+        """Discord lists a channel's threads some time after the bot has gained access to it."""
+        if self._bot.brain.guild(thread.guild.id).settings.learns(home := home_of(thread)):
+            self._bot.history.has_no_gap(thread.guild, home, thread.id)
+
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
         self._bot.history.deleted(event.guild_id, event.thread_id)
 

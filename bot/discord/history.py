@@ -127,7 +127,8 @@ class Follower:
     async def _visit(self) -> None:
         """Start a sweep for each room that needs one."""
         client = self._fetcher.client
-        channel = client.get_channel(self._channel_id)
+        server = client.get_guild(self._guild.id)
+        channel = server and server.get_channel(self._channel_id)
         if not isinstance(channel, Learnable):
             # Absence alone does not mean deletion, but a 404 does.
             await self._fetcher.request(partial(client.fetch_channel, self._channel_id))

@@ -30,7 +30,8 @@ class Reach:
 async def drawn_on(bot: MarkovBot, guild: Guild, room: Any) -> Reach:
     """All that is shown in `room` must come from these places. Nothing else decides that."""
     target = room.parent if isinstance(room, discord.Thread) else room
-    if not isinstance(target, discord.abc.GuildChannel):
+    # Until Discord has described a guild, discord.py makes one up that has no roles.
+    if not isinstance(target, discord.abc.GuildChannel) or not target.guild.roles:
         raise UserError("I cannot see this channel yet. Please try again in a moment.")
     target = target.guild.get_channel(target.id) or target
     await guild.settle()

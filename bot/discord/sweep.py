@@ -15,6 +15,7 @@ import discord
 from msgspec.structs import replace
 
 from bot.brain.guild import Guild
+from bot.brain.tasks import uninterrupted
 from bot.discord.messages import Learnable, missing_permissions, to_learn
 from bot.errors import UnavailableError
 from bot.store import cursors
@@ -84,9 +85,7 @@ class Fetcher:
         await self._turn.acquire()
         asyncio.get_running_loop().call_later(self._interval, self._turn.release)
         # Cancelled while it waits out a global 429, discord.py would never send a request again.
-        sending = asyncio.ensure_future(send())
-        sending.add_done_callback(lambda done: done.cancelled() or done.exception())
-        return await asyncio.shield(sending)
+        return await uninterrupted(send())
 
     async def dawdle(self) -> None:
         """Between them, the monthly rechecks make one request a second."""
@@ -121,6 +120,7 @@ class _Range(NamedTuple):
 
     top: int
     bottom: int
+    oldest_stored: int
     newest_stored: int
     """When the sweep began. What is stored later is too new for its pages to contradict."""
     learns_all: bool
@@ -132,8 +132,8 @@ def _survey(ledger: Ledger, cursor: Cursor) -> _Range | None:
     oldest, newest = cursors.extent(ledger, cursor.room)
     if ledger.settings.learns(cursor.channel):
         floor = ledger.settings.channels[cursor.channel].floor
-        return _Range(LAST_ID, min(floor, oldest - 1), newest, learns_all=not floor)
-    return _Range(newest + 1, oldest - 1, newest, learns_all=False) if newest else None
+        return _Range(LAST_ID, min(floor, oldest - 1), oldest, newest, learns_all=not floor)
+    return _Range(newest + 1, oldest - 1, oldest, newest, learns_all=False) if newest else None
 
 
 class Sweep:
@@ -224,7 +224,9 @@ class Sweep:
         found = await self._persist(partial(fetcher.messages, self._guild.id, self.cursor, before))
         held = {message.id for message in found}
         chat = (to_learn(message, me.id, self.cursor.channel) for message in found)
-        low = min(held) if len(held) == _PAGE else 0  # a short page is the last
+        # A short page is the last, but only an empty one may erase what is stored below it.
+        more = len(held) == _PAGE or (held and ids.oldest_stored < min(held))
+        low = min(held) if more else 0
         return Page(low, min(before - 1, ids.newest_stored), held, list(filter(None, chat)))
 
     async def _advance(self, ids: _Range, page: Page, cursor: Cursor) -> None:

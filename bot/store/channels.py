@@ -8,17 +8,18 @@ from bot.store.ledger import Ledger
 from bot.store.settings import Channel
 
 
-def start(ledger: Ledger, ids: Sequence[int], floor: int, shared: bool | None) -> list[int]:
+def start(ledger: Ledger, ids: Sequence[int], floor: int | None, shared: bool | None) -> list[int]:
     """Learn the messages after id `floor`, and say which of the channels are newly learned from.
 
-    When `shared` is `None`, only a channel that is already learned from stays shared.
+    For `None`, a channel that is already learned from keeps its floor or its sharing.
     """
     new = [id_ for id_ in ids if not ledger.settings.learns(id_)]
     for id_ in ids:
         channel = ledger.settings.channels.setdefault(id_, Channel())
-        if not floor and (channel.floor or id_ in new):
-            cursors.restart(ledger, [id_])
-        channel.learning, channel.floor = True, floor
+        if id_ in new or floor is not None:
+            if not floor and (channel.floor or id_ in new):
+                cursors.restart(ledger, [id_])
+            channel.learning, channel.floor = True, floor or 0
         channel.shared = (channel.shared and id_ not in new) if shared is None else shared
     ledger.save_settings()
     return new

@@ -25,7 +25,7 @@ class Post(msgspec.Struct):
 
 
 def save(ledger: Ledger, posts: Mapping[int, Post]) -> None:
-    """Each post goes by the Discord id of the interaction that asked for it."""
+    """Each post goes by the Discord id of the interaction or message that asked for it."""
     rows = [(ledger.slot, id_, msgspec.json.encode(post).decode()) for id_, post in posts.items()]
     ledger.db.executemany("REPLACE INTO posts VALUES (?, ?, ?)", rows)
 

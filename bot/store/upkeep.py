@@ -19,7 +19,7 @@ def is_sound(db: sqlite3.Connection) -> bool:
 
 
 def compact(db: sqlite3.Connection) -> None:
-    """Give back the space of erased text, once that is a third of all text."""
+    """Give back the space of erased text, once that is a third of all text and over 8 MiB."""
     ((blank, total),) = db.execute(
         f"SELECT total(length(bytes)) FILTER (WHERE {_BLANK}), total(length(bytes)) FROM texts"
     )

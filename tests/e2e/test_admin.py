@@ -171,3 +171,15 @@ async def test_sixty_channels_still_get_short_answers(server, bot):
     assert f"{last.mention}: 0 messages · **I need Read Message History**" in status
     assert server.staff_role.mention in status
     assert whole(await admin(server, "status", channel=last)).count("0 messages ·") == 1
+
+
+async def test_changing_the_sharing_does_not_fetch_a_history_that_was_left_out(server, bot):
+    server.general.seed([saying("wombat")], server.alice)
+    await bot.start()
+    await learn(server, server.general, history=False, share="everywhere")
+    server.general.post(server.alice, saying("quokka"))
+    await learn(server, server.general, share="audience")
+    assert not await says(server.admin, server.general, "wombat")
+    assert not await says(server.admin, server.staff, "quokka")
+    await learn(server, server.general)
+    assert await says(server.admin, server.general, "wombat")

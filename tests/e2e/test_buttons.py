@@ -4,6 +4,7 @@ import re
 
 from tests.e2e import chatter
 from tests.e2e.chatter import BOB_ONLY, MARKER, admin, assert_no_leak, refusal, said
+from tests.loopback import until
 
 
 def links(reply):
@@ -65,5 +66,7 @@ async def test_buttons_follow_later_blocks_erasures_and_permissions(server, bot)
     assert not links(await alice.press(shared, "Sources"))
     assert MARKER not in refusal(await alice.press(shared, "Again"))
 
-    await server.admin.press(await admin(server, "reset"), "Erase everything")
+    warning = await admin(server, "reset")
+    await server.admin.press(warning, "Erase everything")
+    await until(lambda: "All erased" in warning.content)
     assert "`/markov`" in refusal(await alice.press(pizza, "Again"))

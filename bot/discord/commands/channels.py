@@ -63,14 +63,17 @@ async def picked(interaction: Interaction, _: int) -> None:
     share="Where its text may appear (default: only to people who can already read it)",
 )
 async def learn(
-    interaction: Interaction, channel: Channel, history: bool = True, share: Share | None = None
+    interaction: Interaction,
+    channel: Channel,
+    history: bool | None = None,
+    share: Share | None = None,
 ) -> None:
     async with handling(interaction) as exchange:
         await _learn(exchange, [channel.id], history=history, share=share)
 
 
 async def _learn(
-    exchange: Exchange, picks: Sequence[int], *, history: bool, share: Share | None
+    exchange: Exchange, picks: Sequence[int], *, history: bool | None, share: Share | None
 ) -> None:
     guild, server = exchange.guild, exchange.server
     ids = list(dict.fromkeys(id_ for pick in picks for id_ in channels_in(exchange, pick)))
@@ -90,12 +93,14 @@ async def _learn(
         if share == "everywhere" or stays_shared:
             require_reader(exchange, id_)
 
-    floor = 0 if history else exchange.interaction.id
+    floor: int | None = exchange.interaction.id if history is False else 0
+    if share and history is None:
+        floor = None  # changing who may see a channel is no request for more of its past
     shared = None if share is None else share == "everywhere"
     with _restarting(exchange, started):
         new = await guild.write(channels.start, started, floor, shared)
 
-    lines = [f"Learning from {listing(started)}{'' if history else ', from now on'}."]
+    lines = [f"Learning from {listing(started)}{', from now on' if floor else ''}."]
     if hidden := [id_ for id_ in ids if id_ not in started]:
         lines.append(f"- {_unseen(hidden)}")
     lines += _unreadable(visible)
@@ -105,9 +110,9 @@ async def _learn(
     limits = await reach.describe(exchange.bot, guild, exchange.member, started)
     lines += limits.lines
     lines.append(
-        "Try `/markov` in a moment. `/markov-admin status` shows my progress."
-        if history
-        else "Chat a little, then try `/markov`."
+        "Chat a little, then try `/markov`."
+        if floor
+        else "Try `/markov` in a moment. `/markov-admin status` shows my progress."
     )
     await exchange.send("\n".join(lines), view=limits.buttons)
 

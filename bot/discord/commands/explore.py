@@ -14,7 +14,7 @@ from bot.discord.client import Commands, Interaction
 from bot.discord.commands.generate import suggest
 from bot.discord.exchange import Exchange, counted, handling, plain
 from bot.errors import UserError
-from bot.text import join, learnable
+from bot.text import join, learnable, split
 
 _MAX_LETTERS = 1500
 
@@ -71,7 +71,7 @@ async def _score(exchange: Exchange, text: str) -> None:
 
 async def _suggest_word(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
     """A graph takes one word, so a phrase must not be offered."""
-    return await suggest(interaction, typed.lstrip().partition(" ")[0])
+    return await suggest(interaction, join(split(typed)[:1]))
 
 
 @app_commands.command(name="markov-graph", description="Draw the chain around a word")

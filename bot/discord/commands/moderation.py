@@ -108,7 +108,8 @@ async def settings(
         prefixes = None
         if ignore_prefixes:
             prefixes = _NAMED_PREFIXES.get(ignore_prefixes.lower(), tuple(ignore_prefixes.split()))
-        await guild.write(preferences.change, ignore_prefixes=prefixes, cooldown=cooldown)
+        if ignore_prefixes or cooldown is not None:
+            await guild.write(preferences.change, ignore_prefixes=prefixes, cooldown=cooldown)
         if consent == "opt-in" and (lost := len(await guild.read(members.not_opted_in))):
             warning = (
                 f"Opt-in erases **{counted(lost, 'message')}** by members who have not opted in."
