@@ -22,8 +22,8 @@ from bot.text import Blocklist
 
 MAX_ORDER = 4
 
-_OVERHEAD = 20_000
-"""Bytes of Python objects around the arrays, which count where there are thousands of guilds."""
+_OVERHEAD = 64_000
+"""Bytes of Python objects, and of changes that wait, which count with thousands of guilds."""
 
 
 class NothingLearnedError(UserError):

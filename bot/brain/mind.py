@@ -22,7 +22,7 @@ _WORDS_PER_PAGE = 20_000
 _BYTES_PER_STORED_BYTE = 2.6
 """What messages take once indexed, with their vocabulary and room to grow, over their arrays."""
 _BYTES_PER_MERGED_WORD = 16
-_BACKLOG = 200
+_BACKLOG = 25
 _WORTH_TRIMMING = 4 << 20
 
 

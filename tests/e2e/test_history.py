@@ -164,8 +164,9 @@ async def test_changes_while_offline_are_found_at_once_monthly_or_by_rescan(disc
     await finished(server, general)  # a monthly recheck is nothing to wait for
     held.release()
     await mirrored(bot, general, kept)
-    *_, earlier, later = discord.requested("history", general)
-    assert later.at - earlier.at > 0.9  # slowly; a busy machine only makes it more so
+    pages = {it.query.get("before"): it.at for it in discord.requested("history", general)}
+    *_, earlier, later = sorted(pages.values())
+    assert later - earlier > 0.9  # slowly; a busy machine only makes it more so
 
     with discord.gateway.lost():
         history[2].delete()
