@@ -29,6 +29,7 @@ _TRIES_AT_ONE_ORDER = 80
 _COST_OF_A_REPEAT = 4
 _GOOD_LENGTH = 5
 _REPLY_DRAFTS = 4
+_COMMON_SHARE = 0.001
 
 
 @dataclass(frozen=True)
@@ -98,21 +99,12 @@ def say(view: View, request: Request) -> Saying:
 
 
 def reply(view: View, prompt: str, prompt_id: int = 0) -> Saying:
-    """Build on the prompt's rarest known word. The prompt, if learned, is not drawn on."""
+    """Build on the prompt's most telling word. The prompt, if learned, is not drawn on."""
     vocabulary = view.vocabulary
     index = view.index.without(np.array([prompt_id]))
     voices = [index if index.messages else view.index]
     asked = [vocabulary.find(word) for word in split(prompt)]
-    census = index.followers(())
-    known = {key: count for key in asked if (count := census.get(key))}
-    telling = sorted(
-        (key for key in known if not view.blocklist.blocks(vocabulary.keys[key])),
-        key=lambda key: (
-            not vocabulary.keys[key][0].isalnum(),
-            known[key],
-            -len(vocabulary.keys[key]),
-        ),
-    )
+    telling = _most_telling(view, index, asked)
     drafts: list[Draft] = []
     for key in telling[:3]:
         for _ in range(_REPLY_DRAFTS):
@@ -122,10 +114,24 @@ def reply(view: View, prompt: str, prompt_id: int = 0) -> Saying:
                 break
         if any(draft.merit.original for draft in drafts):
             break
-    best = max(drafts, key=lambda d: (d.merit, len(known.keys() & d.walk.keys)), default=None)
+    best = max(drafts, key=lambda d: (d.merit, len({*telling} & {*d.walk.keys})), default=None)
     if not best:
         return _adopt(view, _compose(view, voices, (), REPLY, avoid=asked), ())
     return _adopt(view, best, (next(key for key in telling if key in best.walk.keys),))
+
+
+def _most_telling(view: View, index: Index, keys: Sequence[int]) -> list[int]:
+    """The known keys, rarest first, but uncommon plain words before numbers, paths and marks."""
+    census, words = index.followers(()), view.vocabulary.keys
+    common = census.counts.sum() * _COMMON_SHARE
+    counts = {key: count for key in keys if (count := census.get(key))}
+
+    def rank(key: int) -> tuple[bool, bool, int, int]:
+        word = words[key]
+        plain = word.isalpha() and counts[key] < common
+        return not plain, not word[0].isalnum(), counts[key], -len(word)
+
+    return sorted((key for key in counts if not view.blocklist.blocks(words[key])), key=rank)
 
 
 def _count_words(words: Sequence[str]) -> int:

@@ -161,3 +161,9 @@ async def test_a_reply_builds_on_the_rarest_known_word_and_never_echoes(pupil, c
         assert "about" not in text
     assert (await pupil.think(speech.reply, "zxqv")).original
     assert (await pupil.think(speech.reply, chatter[0])).text != chatter[0]
+
+
+async def test_a_reply_prefers_a_plain_word_to_a_rarer_number(pupil, chatter):
+    pizza = ["we really bake pizza at home", "they often sell pizza in town"]
+    await pupil.learn(*chatter, *pizza, "today we never count 3.14 for fun")
+    assert "pizza" in (await pupil.think(speech.reply, "3.14 pizza")).text
