@@ -154,6 +154,7 @@ class Mind:
 
 async def _give_back_scratch(corpus: Corpus) -> None:
     """glibc keeps what a sort has freed, a fifth of the index's size, unless it is asked."""
-    libc = ctypes.CDLL(None) if sys.platform == "linux" else None
-    if corpus.nbytes > _WORTH_TRIMMING and (trim := getattr(libc, "malloc_trim", None)):
+    if corpus.nbytes <= _WORTH_TRIMMING or sys.platform != "linux":
+        return
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         await asyncio.to_thread(trim, 0)

@@ -18,7 +18,7 @@ from bot.cli.options import asynchronous, config_option, guild_option
 from bot.cli.progress import progress_bar
 from bot.errors import HostError, UserError
 from bot.formats.source import printable
-from bot.store import chains, guilds, transfer
+from bot.store import chains, guilds, transfer, upkeep
 from bot.store.ledger import Ledger
 
 
@@ -110,8 +110,8 @@ async def unimport(names: tuple[str, ...], guild_id: int) -> None:
 async def export(guild_id: int, output: Path | None) -> None:
     """Write all of a server's data, for `import` to restore."""
     config = options.existing_database()
-    if output and output.resolve() == config.path.resolve():
-        raise UserError(f"{output} is the database itself: name another file.")
+    if output:
+        upkeep.require_other_file(config.path, output)
     async with options.open_brain(config) as brain:
         guild = brain.guild(guild_id)
         stdout = nullcontext(sys.stdout.buffer)

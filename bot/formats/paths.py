@@ -1,9 +1,7 @@
-"""Finding the files in a folder, and replacing a file without ever leaving half of one."""
+"""Finding the files in a folder, and writing one, packed as its name says."""
 
 import gzip
 import lzma
-import os
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -11,6 +9,7 @@ from typing import IO, cast
 
 from bot.errors import UserError
 from bot.formats.source import printable
+from bot.replacing import replacing
 
 _NOT_MESSAGES = (
     *(".apng", ".avif", ".bmp", ".gif", ".heic", ".ico", ".jpeg", ".jpg", ".png", ".svg", ".webp"),
@@ -48,26 +47,13 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
     try:
         special = path.exists() and not path.is_file()  # a device or a pipe must not be replaced
         with (
-            path.open("wb") if special else _replacing(path.resolve()) as file,
+            nullcontext(path) if special else replacing(path.resolve()) as target,
+            target.open("wb") as file,
             _packing(file, path) as packed,
         ):
             yield packed
     except OSError as error:
         raise UserError(f"{printable(str(path))} cannot be written ({error.strerror}).") from None
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".markov-bot-")
-    temporary = Path(name)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(descriptor)
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
 
 
 def _packing(file: IO[bytes], path: Path) -> AbstractContextManager[IO[bytes]]:

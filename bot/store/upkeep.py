@@ -1,13 +1,11 @@
 """Work on the file as a whole: checking, compacting, backing up and encrypting."""
 
-import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from bot.errors import HostError, UserError
+from bot.replacing import replacing
 from bot.store.connection import connect, driver, explained, look_first, pragma, prepare
 
 _BLANK = "bytes = zeroblob(length(bytes))"
@@ -28,13 +26,18 @@ def compact(db: sqlite3.Connection) -> None:
         db.execute("VACUUM")
 
 
-def backup(path: Path, key: str, target: Path) -> None:
-    """Write a consistent copy, encrypted with the same key. Writers are not held up."""
+def require_other_file(path: Path, target: Path) -> None:
+    """Refuse to write a copy over the database at `path`, or over its log."""
     if target.resolve() in {Path(f"{path.resolve()}{end}") for end in ("", "-wal", "-shm")}:
         raise UserError(f"{target} is the database itself: name another file.")
+
+
+def backup(path: Path, key: str, target: Path) -> None:
+    """Write a consistent copy, encrypted with the same key. Writers are not held up."""
+    require_other_file(path, target)
     with explained(path, key):
         look_first(path, key)
-        with closing(connect(path, key)) as db, _replacing(target) as copy:
+        with closing(connect(path, key)) as db, replacing(target) as copy:
             db.execute("VACUUM INTO ?", [str(copy.resolve())])
 
 
@@ -45,7 +48,7 @@ def encrypt(path: Path, key: str) -> None:
             raise HostError(f"{path} is already encrypted, or is not a database.")
     with (
         explained(path, key),
-        _replacing(path) as copy,
+        replacing(path) as copy,
         closing(driver(key).connect(path, isolation_level=None)) as db,
     ):
         prepare(db, path)
@@ -59,14 +62,3 @@ def encrypt(path: Path, key: str) -> None:
         db.execute("SELECT sqlcipher_export('encrypted')").fetchall()
         for field in ("application_id", "user_version"):
             db.execute(f"PRAGMA encrypted.{field} = {pragma(db, field)}")
-
-
-@contextmanager
-def _replacing(target: Path) -> Iterator[Path]:
-    with TemporaryDirectory(dir=target.parent) as folder:
-        copy = Path(folder, target.name)
-        copy.touch(mode=0o600)
-        yield copy
-        with copy.open("r+b") as file:
-            os.fsync(file.fileno())
-        copy.replace(target)

@@ -163,3 +163,10 @@ def test_erase_removes_one_guild_down_to_the_bytes(run, tmp_path):
     assert b"wombats" in stored
     assert b"quokkas" not in stored
     assert "Nothing is stored" in run("erase", "--guild", 1, "--yes", code=1).err
+
+
+@pytest.mark.parametrize("command", [["export", "--guild", 1, "-o"], ["backup"]])
+def test_no_copy_is_written_over_the_write_ahead_log(run, tmp_path, command):
+    (tmp_path / "chat.txt").write_text("we love cake\n")
+    run("import", "chat.txt", "--guild", 1)
+    assert "the database itself" in run(*command, "data/markov.db-wal", code=1).err
