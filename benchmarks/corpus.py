@@ -30,11 +30,11 @@ def peer_text(texts):
 async def our_guild(database, file=None):
     """The guild in a database, after learning a file as `markov-bot import` does."""
     from bot import formats
-    from bot.brain.brain import Brain
-    from bot.brain.importing import Import
+    from bot.servers.importing import Import
+    from bot.servers.registry import Servers
 
-    async with Brain.open(database, memory_mb=4096, rng=Random(1)) as brain:
-        guild = brain.guild(GUILD)
+    async with Servers.open(database, memory_mb=4096, rng=Random(1)) as servers:
+        guild = servers.get(GUILD)
         if file:
             with formats.open_file(file) as reading:
                 await Import(guild, reading).run()

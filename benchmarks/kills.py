@@ -12,7 +12,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from bot.store import chains, cursors, upkeep, words
+from bot.store import cursors, learned, upkeep, words
 from tests.e2e.mirror import differences, finished, learn, reading, said
 from tests.loopback import BotProcess, Discord, UsualServer
 
@@ -80,8 +80,8 @@ async def survive(kills, seed, folder):
         for _ in range(kills):
             await asyncio.sleep(rng.uniform(0, 2.5))
             await bot.kill()
-            with reading(bot, server.guild) as ledger:
-                in_history += any(cursor.before for cursor in cursors.every(ledger).values())
+            with reading(bot, server.guild) as tx:
+                in_history += any(cursor.before for cursor in cursors.every(tx).values())
             await bot.start(ready=rng.random() > 0.1)  # some die while they start
         if members.done():
             members.result()
@@ -93,23 +93,23 @@ async def survive(kills, seed, folder):
         code = await bot.stop()
         problems = [f"The last run exited with {code}."] if code else []
         problems += [line for line in bot.lines if " ERROR " in line] + discord.violations
-        with reading(bot, server.guild) as ledger:
-            problems += audit(ledger, said(*rooms))
+        with reading(bot, server.guild) as tx:
+            problems += audit(tx, said(*rooms))
         return Outcome(len(said(*rooms)), traffic.changes, in_history, problems)
 
 
-def audit(ledger, expected):
+def audit(tx, expected):
     """Every way in which a guild's rows differ from a fresh start on the surviving messages."""
-    problems = [] if upkeep.is_sound(ledger.db) else ["The integrity check failed."]
-    messages = list(chains.messages(ledger))
+    problems = [] if upkeep.is_sound(tx.db) else ["The integrity check failed."]
+    messages = list(learned.messages(tx))
     texts = {message.id: message.text for message in messages}
     if len(messages) != len(texts):
         problems.append("A message is stored twice.")
     for id_, found, wanted in differences(texts, expected):
         problems.append(f"Message {id_} is stored as {found!r}, and should be {wanted!r}.")
 
-    spellings = words.spellings(ledger, 0, ledger.next_word)
-    rows = ledger.run("SELECT id, uses FROM words WHERE guild = ?1")
+    spellings = words.spellings(tx, 0, tx.next_word)
+    rows = tx.run("SELECT id, uses FROM words WHERE guild = ?1")
     uses = Counter(word for text in expected.values() for word in text.split())
     for word, found, wanted in differences({spellings[id_]: n for id_, n in rows}, uses):
         problems.append(f"The word {word!r} counts {found} uses, and should count {wanted}.")

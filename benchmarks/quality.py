@@ -16,8 +16,8 @@ from statistics import fmean
 import markovify
 
 from benchmarks import corpus
-from bot.brain import scoring, speech
 from bot.errors import UserError
+from bot.speech import generation, scoring
 from bot.text import DEFAULT_PREFIXES, fold, is_word, join, learnable, split
 
 SAMPLES = 300
@@ -99,7 +99,7 @@ async def measure(say, seeds, is_original, judge, real_sense):
 def our_voice(guild):
     async def say(word):
         with suppress(UserError):
-            return (await guild.think(guild.places, speech.say, speech.Request(word))).text
+            return (await guild.think(guild.origins, generation.say, generation.Request(word))).text
 
     return say
 
@@ -142,23 +142,25 @@ async def held_out(rows, folder):
     corpus.write_rows(folder / "corpus.jsonl", rows[HELD_OUT:])
     async with corpus.our_guild(None, folder / "corpus.jsonl") as guild:
 
-        def preferences(view):
+        def preferences(visible):
             def likelihood(words):
-                return scoring.score(view, join(words)).words.log_probability
+                return scoring.score(visible, join(words)).words.log_probability
 
             long = [words for words in unseen if 6 <= len(words) <= 100]
             return [likelihood(words) > likelihood(rng.sample(words, len(words))) for words in long]
 
-        def replies(view):
-            census = view.index.followers(())
+        def replies(visible):
+            census = visible.index.followers(())
             common = sorted(census.counts)[-COMMON_WORDS]
             for words in unseen:
-                count = {key: census.get(view.vocabulary.find(key)) for key in keys_of(words)}
+                count = {key: census.get(visible.vocabulary.find(key)) for key in keys_of(words)}
                 if content := {key for key, n in count.items() if 0 < n < common and key.isalpha()}:
-                    yield bool(content & set(keys_of(split(speech.reply(view, join(words)).text))))
+                    yield bool(
+                        content & set(keys_of(split(generation.reply(visible, join(words)).text)))
+                    )
 
-        preferred = await guild.think(guild.places, preferences)
-        held = await guild.think(guild.places, lambda view: list(replies(view))[:200])
+        preferred = await guild.think(guild.origins, preferences)
+        held = await guild.think(guild.origins, lambda visible: list(replies(visible))[:200])
     print(f"\nThe word score prefers {fmean(preferred):.1%} of {len(preferred)} to their shuffles.")
     print(f"{fmean(held):.1%} of {len(held)} replies hold a content word of their prompt.")
 

@@ -91,13 +91,13 @@ async def we_learn(folder):
 
 async def we_speak(folder):
     import bot.cli  # noqa: F401
-    from bot.brain import speech
     from bot.errors import UserError
+    from bot.speech import generation
 
     async def say(**options):
         await guild.settle()
         with suppress(UserError):
-            await guild.think(guild.places, speech.say, speech.Request(**options))
+            await guild.think(guild.origins, generation.say, generation.Request(**options))
 
     before, start = resident(), time.perf_counter()
     async with corpus.our_guild(folder / "markov.db") as guild:

@@ -16,5 +16,5 @@ class Message(msgspec.Struct, gc=False):
     """When this version was written, in Unix milliseconds; zero if it was never edited."""
     sent: int = 0
     """In Unix milliseconds, from files that have exact times but no ids."""
-    place: int = 0
-    """In our own exports, which of the header's places the message belongs to."""
+    origin: int = 0
+    """In our own exports, which of the header's origins the message belongs to."""

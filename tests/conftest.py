@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests.loopback import BotProcess, Discord, UsualServer
+from tests.pupil import chatter, pupil  # noqa: F401  (fixtures)
 
 
 @pytest.fixture

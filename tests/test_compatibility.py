@@ -7,46 +7,46 @@ from random import Random
 import pytest
 
 from bot import formats
-from bot.brain import lookup
-from bot.brain.brain import Brain
-from bot.brain.importing import Import
-from bot.store import chains, cursors, guilds, members, posts, upkeep, withdrawals
+from bot.servers.importing import Import
+from bot.servers.registry import Servers
+from bot.speech import lookup
+from bot.store import cursors, guilds, learned, members, posts, upkeep, withdrawals
 from bot.store.cursors import Cursor
 from bot.store.members import Member
-from bot.store.places import Place
+from bot.store.origins import Origin
 from bot.store.settings import Channel, Replies, Settings
 
 FIXTURES = Path(__file__).parent / "fixtures"
 GUILD = 10
-NOTES = Place(0, file="notes.txt", shared=True, mirror=False)
+NOTES = Origin(0, file="notes.txt", shared=True, mirror=False)
 
 
 @pytest.fixture
 async def from_database(tmp_path):
     copy = Path(shutil.copy(FIXTURES / "schema-1.db", tmp_path))
-    async with Brain.open(copy, memory_mb=64, rng=Random(0)) as brain:
-        yield brain
+    async with Servers.open(copy, memory_mb=64, rng=Random(0)) as servers:
+        yield servers
 
 
 @pytest.fixture
 async def from_export(tmp_path):
     copy = Path(shutil.copy(FIXTURES / "export-1.jsonl", tmp_path))
-    async with Brain.open(None, memory_mb=64, rng=Random(0)) as brain:
+    async with Servers.open(None, memory_mb=64, rng=Random(0)) as servers:
         with formats.open_file(copy) as file:
-            await Import(brain.guild(GUILD), file, trusted=True).run()
-        yield brain
+            await Import(servers.get(GUILD), file, trusted=True).run()
+        yield servers
 
 
-async def check_content(brain):
-    assert (await brain.database.read(guilds.revisions)).keys() == {GUILD}
-    guild = brain.guild(GUILD)
-    messages = await guild.read(lambda ledger: list(chains.messages(ledger)))
-    assert [(it.id, guild.places[it.place], it.author_id, it.text) for it in messages] == [
+async def check_content(servers):
+    assert (await servers.database.read(guilds.revisions)).keys() == {GUILD}
+    guild = servers.get(GUILD)
+    messages = await guild.read(lambda tx: list(learned.messages(tx)))
+    assert [(it.id, guild.origins[it.origin], it.author_id, it.text) for it in messages] == [
         (-7418841839442297363, NOTES, 0, "bees love lavender"),
-        (1001, Place(20), 30, "we love cake"),
-        (1002, Place(20), 31, "they love rain"),
-        (1003, Place(20, thread=21), 31, "今日は猫が好きです"),
-        (1004, Place(22), 31, "Hello, <@30> **café** 🎉"),
+        (1001, Origin(20), 30, "we love cake"),
+        (1002, Origin(20), 31, "they love rain"),
+        (1003, Origin(20, thread=21), 31, "今日は猫が好きです"),
+        (1004, Origin(22), 31, "Hello, <@30> **café** 🎉"),
     ]
     assert guild.settings == Settings(
         ignore_prefixes=("!", "?"),
@@ -68,14 +68,14 @@ async def check_content(brain):
         20: Cursor(20, 20, synced=1005, before=0, swept_at=1_700_000_000, whole=True),
         21: Cursor(21, 20, synced=1003, before=1003),
     }
-    around = await guild.think(guild.places, lookup.neighbours, "love")
+    around = await guild.think(guild.origins, lookup.neighbours, "love")
     assert dict(around.after) == pytest.approx(dict.fromkeys(["cake", "rain", "lavender"], 1 / 3))
 
 
 async def test_a_database_of_schema_1_opens(from_database):
     await check_content(from_database)
     assert await from_database.database.read(upkeep.is_sound)
-    assert await from_database.guild(GUILD).read(posts.get, 2001) == posts.Post(
+    assert await from_database.get(GUILD).read(posts.get, 2001) == posts.Post(
         seed=[1],
         sources=[1001, 1002],
         words=30,
@@ -93,5 +93,5 @@ async def test_an_export_of_version_1_imports(from_export):
 async def test_a_file_that_an_old_version_imported_is_still_known(from_database, tmp_path):
     (notes := tmp_path / "notes.txt").write_text("bees love lavender\n")
     with formats.open_file(notes) as file:
-        summary = await Import(from_database.guild(GUILD), file).run()
+        summary = await Import(from_database.get(GUILD), file).run()
     assert str(summary) == "0 learned, 1 already known, 0 skipped"

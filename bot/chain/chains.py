@@ -27,15 +27,15 @@ class Chains:
     """One row a message, and all their words end to end with a boundary around each."""
 
     ids: Numbers
-    places: NDArray[np.uint32]
+    origins: NDArray[np.uint32]
     authors: Numbers
     words: Words
 
     @classmethod
-    def of(cls, ids: ArrayLike, places: ArrayLike, authors: ArrayLike, words: ArrayLike) -> Chains:
+    def of(cls, ids: ArrayLike, origins: ArrayLike, authors: ArrayLike, words: ArrayLike) -> Chains:
         return cls(
             np.asarray(ids, np.int64),
-            np.asarray(places, np.uint32),
+            np.asarray(origins, np.uint32),
             np.asarray(authors, np.int64),
             np.asarray(words, np.uint32),
         )
@@ -52,7 +52,7 @@ class Chains:
 
     @property
     def nbytes(self) -> int:
-        return self.ids.nbytes + self.places.nbytes + self.authors.nbytes + self.words.nbytes
+        return self.ids.nbytes + self.origins.nbytes + self.authors.nbytes + self.words.nbytes
 
     @cached_property
     def starts(self) -> Words:
@@ -78,7 +78,7 @@ class Chains:
             ends = sizes.cumsum()
             positions = np.arange(ends[-1]) + np.repeat(self.starts[some] - (ends - sizes), sizes)
             words = np.append(self.words[positions], np.uint32(BOUNDARY))
-            yield Chains(self.ids[some], self.places[some], self.authors[some], words)
+            yield Chains(self.ids[some], self.origins[some], self.authors[some], words)
 
     def rows_at(self, positions: Words | Numbers) -> Numbers:
         """The row that each position lies in, by counting the boundaries up to it."""
@@ -104,7 +104,7 @@ class Joiner:
         self._buffers = array("q"), array("I"), array("q"), array("I", [BOUNDARY])
 
     def add(self, piece: Chains) -> None:
-        columns: tuple[NDArray[Any], ...] = piece.ids, piece.places, piece.authors, piece.words[1:]
+        columns: tuple[NDArray[Any], ...] = piece.ids, piece.origins, piece.authors, piece.words[1:]
         for buffer, column in zip(self._buffers, columns, strict=True):
             buffer.frombytes(column.tobytes())
 

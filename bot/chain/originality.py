@@ -23,7 +23,7 @@ def unmarked(chains: Chains, is_mark: Mask) -> Chains:
     marks = np.flatnonzero(is_mark[words])
     inner = marks[(words[marks - 1] != BOUNDARY) & (words[marks + 1] != BOUNDARY)]
     some = chains.take(np.unique(chains.rows_at(inner)))
-    return Chains(some.ids, some.places, some.authors, some.words[~is_mark[some.words]])
+    return Chains(some.ids, some.origins, some.authors, some.words[~is_mark[some.words]])
 
 
 def is_original(walk: Walk, indexes: Sequence[Index], is_mark: Mask) -> bool:

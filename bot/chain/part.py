@@ -16,7 +16,7 @@ from bot.chain.suffixes import Suffixes
 _FIRST_LOOK = 16
 _VIEWS_KEPT = 8
 _COMPARED = 6
-"""Up to this many places, comparing with each is quicker than looking each message up."""
+"""Up to this many origins, comparing with each is quicker than looking each message up."""
 _NARROW = 100_000
 """A scope of up to this many words is quicker to sort afresh than to pick out of a large part."""
 _COMMON = 500
@@ -24,9 +24,9 @@ _COMMON = 500
 
 
 class Scope(NamedTuple):
-    """The messages that may be drawn on: those in these places, by this author if one is given."""
+    """The messages that may be drawn on: those in these origins, by this author if one is given."""
 
-    places: frozenset[int]
+    origins: frozenset[int]
     author: int | None = None
 
 
@@ -129,10 +129,10 @@ class Part:
 
     def within(self, scope: Scope) -> Part | None:
         """The messages in scope, or `None` if there are none."""
-        scope = Scope(scope.places & self.suffixes.places, scope.author)
-        if not scope.places:
+        scope = Scope(scope.origins & self.suffixes.origins, scope.author)
+        if not scope.origins:
             return None
-        if scope == Scope(self.suffixes.places):
+        if scope == Scope(self.suffixes.origins):
             return self
         view = self._views.pop(scope) if scope in self._views else self._narrowed(scope)
         self._views[scope] = view
@@ -141,16 +141,16 @@ class Part:
         return view
 
     def _narrowed(self, scope: Scope) -> Part | None:
-        if scope.author is None and len(scope.places) <= _COMPARED:
-            mask = reduce(np.logical_or, (self.chains.places == it for it in scope.places))
+        if scope.author is None and len(scope.origins) <= _COMPARED:
+            mask = reduce(np.logical_or, (self.chains.origins == it for it in scope.origins))
         elif scope.author is None:
-            allowed = np.zeros(max(self.suffixes.places) + 1, np.bool_)
-            allowed[list(scope.places)] = True
-            mask = allowed[self.chains.places]
+            allowed = np.zeros(max(self.suffixes.origins) + 1, np.bool_)
+            allowed[list(scope.origins)] = True
+            mask = allowed[self.chains.origins]
         else:
             mask = self.chains.authors == scope.author
             rows = np.flatnonzero(mask)
-            mask[rows] = np.isin(self.chains.places[rows], list(scope.places))
+            mask[rows] = np.isin(self.chains.origins[rows], list(scope.origins))
         view = Part(self.suffixes, mask if self.mask is None else mask & self.mask)
         if not view.messages:
             return None

@@ -22,7 +22,7 @@ class Suffixes:
         self.depth = depth
         self.keys, self.counts, self.order = _sort(chains.words, key_of, depth)
         self.by_id = chains.ids.argsort(kind="stable")
-        self.places = frozenset(np.unique(chains.places).tolist())
+        self.origins = frozenset(np.unique(chains.origins).tolist())
         # A step reads single elements, which is several times quicker outside NumPy.
         self.word_at = chains.words.data
         self.key_at = key_of.data

@@ -12,14 +12,14 @@ import click
 import msgspec
 
 from bot import formats
-from bot.brain import importing
 from bot.cli import options
 from bot.cli.options import asynchronous, config_option, guild_option
 from bot.cli.progress import progress_bar
 from bot.errors import HostError, UserError
 from bot.formats.source import printable
-from bot.store import chains, guilds, transfer, upkeep
-from bot.store.ledger import Ledger
+from bot.servers import importing
+from bot.store import guilds, learned, transfer, upkeep
+from bot.store.transaction import Transaction
 
 
 @click.command("import")
@@ -51,8 +51,8 @@ async def import_(
     if not (found := formats.files(paths)):
         raise UserError("That folder holds no files to import.")
     refused, authorless, channels = 0, False, set()
-    async with options.open_brain(options.configuration()) as brain:
-        guild = brain.guild(guild_id)
+    async with options.open_servers(options.configuration()) as servers:
+        server = servers.get(guild_id)
         for path in found:
             try:
                 with (
@@ -62,7 +62,7 @@ async def import_(
                     progress_bar(file.name) as show,
                 ):
                     job = importing.Import(
-                        guild, file, channel or 0, shared=share == "everywhere", trusted=True
+                        server, file, channel or 0, shared=share == "everywhere", trusted=True
                     )
                     summary = await job.run(show)
             except HostError:
@@ -73,7 +73,7 @@ async def import_(
                 continue
             click.echo(f"{file.name} ({file.format}): {summary}.")
             authorless |= summary.authorless
-            channels |= summary.channels - guild.settings.channels.keys()
+            channels |= summary.channels - server.settings.channels.keys()
     if channels:
         click.echo(
             "Text from a channel appears only where that channel's readers are.\n"
@@ -93,10 +93,10 @@ async def import_(
 @asynchronous
 async def unimport(names: tuple[str, ...], guild_id: int) -> None:
     """Erase what imported files taught. `stats` lists their names."""
-    async with options.open_brain(options.existing_database()) as brain:
-        guild = brain.guild(guild_id)
+    async with options.open_servers(options.existing_database()) as servers:
+        server = servers.get(guild_id)
         for name in (printable(Path(name).name) for name in names):
-            erased = await guild.write(importing.remove, name)
+            erased = await server.write(importing.remove, name)
             click.echo(f"{name}: {erased:,} erased.")
 
 
@@ -112,19 +112,19 @@ async def export(guild_id: int, output: Path | None) -> None:
     config = options.existing_database()
     if output:
         upkeep.require_other_file(config.path, output)
-    async with options.open_brain(config) as brain:
-        guild = brain.guild(guild_id)
+    async with options.open_servers(config) as servers:
+        server = servers.get(guild_id)
         stdout = nullcontext(sys.stdout.buffer)
         with formats.writing(output) if output else stdout as file, progress_bar("Export") as show:
-            await guild.read(_write_export, file, show)
+            await server.read(_write_export, file, show)
 
 
-def _write_export(ledger: Ledger, file: IO[bytes], show: Callable[[float], object]) -> None:
-    _require_stored(ledger)
-    manifest, total, messages = transfer.describe(ledger)
+def _write_export(tx: Transaction, file: IO[bytes], show: Callable[[float], object]) -> None:
+    _require_stored(tx)
+    manifest, total, messages = transfer.describe(tx)
     file.write(formats.export_header(msgspec.to_builtins(manifest, str_keys=True), total))
     done = 0
-    while batch := list(islice(messages, chains.PAGE)):
+    while batch := list(islice(messages, learned.PAGE)):
         file.write(formats.export_lines(batch))
         done += len(batch)
         show(done / total)
@@ -138,15 +138,15 @@ def _write_export(ledger: Ledger, file: IO[bytes], show: Callable[[float], objec
 @asynchronous
 async def erase(guild_id: int) -> None:
     """Erase all of a server's data, as after moving it to another database."""
-    async with options.open_brain(options.existing_database()) as brain:
-        guild = brain.guild(guild_id)
-        await guild.read(_require_stored)
-        await guild.write(guilds.purge)
+    async with options.open_servers(options.existing_database()) as servers:
+        server = servers.get(guild_id)
+        await server.read(_require_stored)
+        await server.write(guilds.purge)
     click.echo(f"Erased guild {guild_id}.")
 
 
-def _require_stored(ledger: Ledger) -> None:
-    if not ledger.slot:
+def _require_stored(tx: Transaction) -> None:
+    if not tx.slot:
         raise UserError("Nothing is stored for that guild: `markov-bot stats` lists them.")
 
 
@@ -181,9 +181,9 @@ async def _totals(guild_id: int | None) -> dict[int, guilds.Totals]:
     if not config.path.exists():  # counting is no reason to create one
         click.echo(f"There is no database at {config.path} yet.", err=True)
         return {guild_id: guilds.Totals(0, 0, 0, {})} if guild_id else {}
-    async with options.open_brain(config) as brain:
-        ids = [guild_id] if guild_id else sorted(await brain.database.read(guilds.revisions))
-        return {id_: await brain.guild(id_).read(guilds.totals) for id_ in ids}
+    async with options.open_servers(config) as servers:
+        ids = [guild_id] if guild_id else sorted(await servers.database.read(guilds.revisions))
+        return {id_: await servers.get(id_).read(guilds.totals) for id_ in ids}
 
 
 COMMANDS = (import_, unimport, export, erase, stats)

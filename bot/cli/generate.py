@@ -12,14 +12,15 @@ from typing import get_args
 
 import click
 
-from bot.brain import corpus, letters, lookup, scoring, speech, spelling
-from bot.brain.scoring import Likelihood
 from bot.chain import matrix
 from bot.chain.walk import Position
 from bot.cli.options import FILE, discord_id, json_option, random_option
 from bot.cli.source import Source, source_options
 from bot.errors import UserError
 from bot.formats.matrix import ALPHABET, write_matrix
+from bot.index import corpus, letters
+from bot.speech import babbling, generation, lookup, scoring
+from bot.speech.scoring import Likelihood
 from bot.text import join, split
 
 _COUNT = click.IntRange(1, 1_000_000)
@@ -61,13 +62,13 @@ async def say(
         if classic:
             model = await source.classic()
         else:
-            guild = await stack.enter_async_context(source.guild())
+            server = await stack.enter_async_context(source.server())
 
-        async def speak(seed: str) -> speech.Saying:
+        async def speak(seed: str) -> generation.Saying:
             if classic:
                 return model.say(seed, numwords)
-            request = speech.Request(seed, numwords, order, position, (user,) if user else ())
-            return await guild.think(guild.places, speech.say, request)
+            request = generation.Request(seed, numwords, order, position, (user,) if user else ())
+            return await server.think(server.origins, generation.say, request)
 
         said = [await _print_sayings(speak, seed, count, as_json) for seed in seeds or [None]]
     if not any(said):
@@ -75,7 +76,10 @@ async def say(
 
 
 async def _print_sayings(
-    speak: Callable[[str], Awaitable[speech.Saying]], seed: str | None, count: int, as_json: bool
+    speak: Callable[[str], Awaitable[generation.Saying]],
+    seed: str | None,
+    count: int,
+    as_json: bool,
 ) -> bool:
     copies = 0
     for number in range(count):
@@ -104,7 +108,7 @@ async def _print_sayings(
 @click.option("-s", "--start", default="", help="The first letters.")
 @click.option("--length", type=_LENGTH, default=200, show_default=True, help="Characters.")
 @click.option(
-    "--order", type=click.IntRange(1, spelling.MAX_ORDER), help="Letters of context.  [default: 3]"
+    "--order", type=click.IntRange(1, letters.MAX_ORDER), help="Letters of context.  [default: 3]"
 )
 @click.option("--save-matrix", type=FILE, help="Write the first-order matrix of a to z here.")
 @random_option
@@ -119,10 +123,10 @@ async def babble(
         states += matrix.walk(table, (states or _states("."))[-1], length, source.rng)
         text = "".join(ALPHABET[state] for state in states[:length])
     else:
-        async with source.guild() as guild:
-            text = await guild.think(guild.places, letters.babble, start, length, order or 3)
+        async with source.server() as server:
+            text = await server.think(server.origins, babbling.babble, start, length, order or 3)
             if save_matrix:
-                _, table = await guild.think(guild.places, letters.transitions, ALPHABET)
+                _, table = await server.think(server.origins, babbling.transitions, ALPHABET)
     if save_matrix and table is not None:
         write_matrix(save_matrix, table)
     click.echo(text)
@@ -139,9 +143,9 @@ async def score(source: Source, texts: tuple[str, ...], as_json: bool) -> None:
             steps = matrix.log_probabilities(table, _states(text))
             _print_score(text, Likelihood.of(steps), None, as_json)
         return
-    async with source.guild() as guild:
+    async with source.server() as server:
         for text in texts:
-            found = await guild.think(guild.places, scoring.score, text)
+            found = await server.think(server.origins, scoring.score, text)
             _print_score(text, found.letters, found.words, as_json)
 
 
@@ -180,8 +184,8 @@ async def graph(
     if not word:
         alphabet = ALPHABET
         if table is None:
-            async with source.guild() as guild:
-                alphabet, table = await guild.think(guild.places, letters.transitions)
+            async with source.server() as server:
+                alphabet, table = await server.think(server.origins, babbling.transitions)
         _show_matrix(alphabet, table, output, as_json)
         return
     if table is not None:
@@ -189,8 +193,8 @@ async def graph(
     elif classic:
         around = (await source.classic()).neighbours(word)
     else:
-        async with source.guild() as guild:
-            around = await guild.think(guild.places, lookup.neighbours, word)
+        async with source.server() as server:
+            around = await server.think(server.origins, lookup.neighbours, word)
     if output:
         from bot.pictures import draw_graph
 

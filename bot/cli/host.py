@@ -54,8 +54,8 @@ async def run() -> None:
     _start_logging(config.log_level)
     service.require_token(config)
     try:
-        async with options.open_brain(config) as brain:
-            await service.serve(config, brain, stop)
+        async with options.open_servers(config) as servers:
+            await service.serve(config, servers, stop)
     except UserError:
         raise
     except Exception:
@@ -73,9 +73,9 @@ async def doctor() -> None:
     config = options.configuration()
     _start_logging("error")
     click.echo("ok  configuration")
-    async with options.open_brain(config) as brain:
+    async with options.open_servers(config) as servers:
         click.echo(f"ok  data folder: {config.path.resolve().parent}")
-        if not await brain.database.read(upkeep.is_sound):
+        if not await servers.database.read(upkeep.is_sound):
             raise HostError(f"The database {config.path} is damaged: restore a backup.")
     click.echo(f"ok  database: {'encrypted' if config.database_key else 'not encrypted'}")
     invite = await service.check(config)

@@ -12,10 +12,10 @@ from typing import Any, ParamSpec
 import click
 
 from bot import formats
-from bot.brain.brain import Brain
 from bot.config import Config, load
 from bot.errors import UserError
 from bot.formats.fields import parse_id
+from bot.servers.registry import Servers
 
 P = ParamSpec("P")
 
@@ -84,8 +84,8 @@ def existing_database() -> Config:
 
 
 @asynccontextmanager
-async def open_brain(config: Config, rng: Random | None = None) -> AsyncIterator[Brain]:
-    async with Brain.open(
+async def open_servers(config: Config, rng: Random | None = None) -> AsyncIterator[Servers]:
+    async with Servers.open(
         config.path, config.database_key, memory_mb=config.memory_mb, rng=rng or Random()
-    ) as brain:
-        yield brain
+    ) as servers:
+        yield servers

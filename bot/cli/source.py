@@ -11,16 +11,16 @@ from typing import Any
 import click
 
 from bot import formats
-from bot.brain.brain import Brain
-from bot.brain.classic import Classic
-from bot.brain.guild import Guild
-from bot.brain.importing import Import
 from bot.chain.matrix import Matrix
 from bot.cli import options
 from bot.cli.progress import progress_bar
 from bot.errors import UserError
 from bot.formats.matrix import read_matrix
-from bot.store import chains
+from bot.servers.importing import Import
+from bot.servers.registry import Servers
+from bot.servers.server import Server
+from bot.speech.classic import Classic
+from bot.store import learned
 
 Command = Callable[..., Coroutine[Any, Any, None]]
 
@@ -40,30 +40,30 @@ class Source:
         return read_matrix(self.matrix_file, self.encoding) if self.matrix_file else None
 
     @asynccontextmanager
-    async def guild(self) -> AsyncIterator[Guild]:
+    async def server(self) -> AsyncIterator[Server]:
         if self.guild_id:
-            async with options.open_brain(options.existing_database(), self.rng) as brain:
-                guild = brain.guild(self.guild_id)
-                if not guild.places:
-                    raise UserError(f"Nothing is stored for guild {guild.id}: see `stats`.")
-                yield guild
+            async with options.open_servers(options.existing_database(), self.rng) as servers:
+                server = servers.get(self.guild_id)
+                if not server.origins:
+                    raise UserError(f"Nothing is stored for guild {server.id}: see `stats`.")
+                yield server
             return
         assert self.inputfile
-        async with Brain.open(None, memory_mb=_NO_BUDGET, rng=self.rng) as brain:
-            guild = brain.guild(0)
+        async with Servers.open(None, memory_mb=_NO_BUDGET, rng=self.rng) as servers:
+            server = servers.get(0)
             with self._open(self.inputfile) as file, progress_bar(file.name) as show:
-                summary = await Import(guild, file, trusted=True).run(show)
-            if not guild.places:
+                summary = await Import(server, file, trusted=True).run(show)
+            if not server.origins:
                 raise UserError(f"{file.name} has nothing to learn: {summary}.")
-            yield guild
+            yield server
 
     async def classic(self) -> Classic:
         if self.inputfile:
             with self._open(self.inputfile) as file:
                 return Classic((m.text for batch in file.batches(1000) for m in batch), self.rng)
-        async with self.guild() as guild:
-            return await guild.read(
-                lambda ledger: Classic((m.text for m in chains.messages(ledger)), self.rng)
+        async with self.server() as server:
+            return await server.read(
+                lambda tx: Classic((m.text for m in learned.messages(tx)), self.rng)
             )
 
     def _open(self, path: Path) -> AbstractContextManager[formats.Reading]:
@@ -71,7 +71,7 @@ class Source:
 
 
 def source_options(*, matrix: bool) -> Callable[[Command], Callable[..., None]]:
-    """Add the options that name a source, and hand the command a `Source` in their place."""
+    """Add the options that name a source, and hand the command a `Source` in their origin."""
     names = "-i FILE, --guild ID or --matrix CSV" if matrix else "-i FILE or --guild ID"
 
     def decorate(command: Command) -> Callable[..., None]:

@@ -168,18 +168,18 @@ def _exceptions(target: _Gate, source: _Gate, candidates: int) -> Iterator[int]:
 class _Hearing:
     """Judges sources for one target, as the guild stands at one moment."""
 
-    def __init__(self, server: discord.Guild, target_id: int, is_bot: Mapping[int, bool]) -> None:
+    def __init__(self, guild: discord.Guild, target_id: int, is_bot: Mapping[int, bool]) -> None:
         self.doubts: set[int] = set()
         """Users taken for people, where a verdict might change if they are bots."""
-        self._server = server
+        self._guild = guild
         self._is_bot = is_bot
-        self._me = server.me.id
+        self._me = guild.me.id
         self._roles = roles = _known_roles(
-            server.id, tuple((r.id, r.permissions.value, r.is_bot_managed()) for r in server.roles)
+            guild.id, tuple((r.id, r.permissions.value, r.is_bot_managed()) for r in guild.roles)
         )
-        self._my_roles = roles.set_of(role.id for role in server.me.roles)
-        self._i_see_all = server.me.guild_permissions.administrator
-        self._all_see_all = server.default_role.permissions.administrator
+        self._my_roles = roles.set_of(role.id for role in guild.me.roles)
+        self._i_see_all = guild.me.guild_permissions.administrator
+        self._all_see_all = guild.default_role.permissions.administrator
 
         # Anyone at all may be reading a target whose settings are unknown. Viewing is enough to
         # be a reader there, since new messages show without the history permission.
@@ -202,7 +202,7 @@ class _Hearing:
         return self._role_barrier(gates) or self._member_barrier(gates)
 
     def _channel(self, channel_id: int) -> discord.abc.GuildChannel | None:
-        channel = self._server.get_channel(channel_id)
+        channel = self._guild.get_channel(channel_id)
         return channel if channel and channel.name != _HIDDEN_NAME else None
 
     def _role_barrier(self, gates: dict[int, _Gate]) -> Barrier | None:
@@ -217,7 +217,7 @@ class _Hearing:
             (member, permission)
             for permission, gate in gates.items()
             for member in _exceptions(self._readers, gate, self._roles.ordinary)
-            if member not in (self._me, self._server.owner_id) and not self._is_bot.get(member)
+            if member not in (self._me, self._guild.owner_id) and not self._is_bot.get(member)
         ]
         if not suspects:
             return None

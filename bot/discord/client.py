@@ -10,14 +10,14 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from bot.brain.brain import Brain
-from bot.brain.guild import Guild
 from bot.config import Config
 from bot.discord.audience import Audience
 from bot.discord.history import History
 from bot.discord.presence import Presence
 from bot.discord.sweep import Fetcher
 from bot.errors import HostError, UnavailableError
+from bot.servers.registry import Servers
+from bot.servers.server import Server
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ _ACCESS_EVENTS = {
 
 
 class MarkovBot(discord.AutoShardedClient):
-    def __init__(self, config: Config, brain: Brain, clock: Callable[[], float]) -> None:
+    def __init__(self, config: Config, servers: Servers, clock: Callable[[], float]) -> None:
         shards: dict[str, Any] = {"shard_count": config.shard_count, "shard_ids": config.shard_ids}
         super().__init__(
             intents=INTENTS,
@@ -42,12 +42,12 @@ class MarkovBot(discord.AutoShardedClient):
             **shards,
         )
         self.config = config
-        self.brain = brain
+        self.servers = servers
         self.clock = clock
         self.audience = Audience(self)
         share = len(config.shard_ids) / (config.shard_count or 1) if config.shard_ids else 1
-        self.history = History(Fetcher(self, share, self.report), brain, clock)
-        self.presence = Presence(self, brain, clock)
+        self.history = History(Fetcher(self, share, self.report), servers, clock)
+        self.presence = Presence(self, servers, clock)
         self.tree = app_commands.CommandTree(
             self,
             allowed_contexts=app_commands.AppCommandContext(guild=True),
@@ -117,5 +117,5 @@ Interaction = discord.Interaction[MarkovBot]
 Commands = tuple[app_commands.Command[Any, ..., None], ...]
 
 
-def guild_of(interaction: Interaction) -> Guild:
-    return interaction.client.brain.guild(interaction.guild_id or 0)
+def server_of(interaction: Interaction) -> Server:
+    return interaction.client.servers.get(interaction.guild_id or 0)

@@ -6,44 +6,44 @@ from typing import Any
 
 import discord
 
-from bot.brain import speech
-from bot.brain.corpus import NothingLearnedError
-from bot.brain.guild import Guild
 from bot.discord import posting, reach
 from bot.discord.client import MarkovBot
 from bot.discord.exchange import NOTHING_HERE, TOO_EARLY
 from bot.discord.messages import home_of, is_chat, may_send
 from bot.errors import HostError, UserError
+from bot.index.corpus import NothingLearnedError
+from bot.servers.server import Server
+from bot.speech import generation
 from bot.text import join, learnable
 
 log = logging.getLogger(__name__)
 
 
-async def consider(bot: MarkovBot, guild: Guild, message: discord.Message) -> None:
+async def consider(bot: MarkovBot, server: Server, message: discord.Message) -> None:
     room = message.channel
     if not is_chat(message) or not message.guild:
         return
     parent = room.parent_id if isinstance(room, discord.Thread) else room.id
-    wishes = guild.settings.replies_in(room.id, parent)
+    wishes = server.settings.replies_in(room.id, parent)
     me = message.guild.me
     text, mentions = _own_mention(me).subn(" ", message.content)
     addressed = bool(wishes.mentions and (mentions or _replies_to(message, me)))
-    if not addressed and bot.brain.rng.random() * 100 >= (wishes.chance or 0):
+    if not addressed and bot.servers.rng.random() * 100 >= (wishes.chance or 0):
         return
     if wishes.muted_until > bot.clock() or not message.guild.get_channel(parent):
         return
     permissions = room.permissions_for(me)
     # Cleaned, so that no answer gives away a spoiler.
-    (prompt,) = learnable([text], guild.settings.ignore_prefixes)
+    (prompt,) = learnable([text], server.settings.ignore_prefixes)
     if not may_send(room, permissions) or not (addressed or prompt):
         return
     if addressed or not bot.cooldowns.wait((room.id,), bot.config.reply_cooldown):
-        await _answer(bot, guild, message, join(prompt), addressed, permissions)
+        await _answer(bot, server, message, join(prompt), addressed, permissions)
 
 
 async def _answer(
     bot: MarkovBot,
-    guild: Guild,
+    server: Server,
     message: discord.Message,
     prompt: str,
     addressed: bool,
@@ -52,12 +52,14 @@ async def _answer(
     """Unprompted, it says something new or nothing."""
     room = message.channel
     try:
-        places = (await reach.drawn_on(bot, guild, room)).places
-        saying = await guild.think(places, speech.reply, prompt, message.id)
-        outdated = not places <= (await reach.drawn_on(bot, guild, room)).places  # if it was slow
+        origins = (await reach.drawn_on(bot, server, room)).origins
+        saying = await server.think(origins, generation.reply, prompt, message.id)
+        outdated = (
+            not origins <= (await reach.drawn_on(bot, server, room)).origins
+        )  # if it was slow
         if outdated or not (addressed or saying.original):
             return
-        text, view = posting.present(guild, message.id, speech.REPLY, saying)
+        text, view = posting.present(server, message.id, generation.REPLY, saying)
     except HostError:
         raise
     except UserError as error:
@@ -65,7 +67,7 @@ async def _answer(
             return
         text, view = str(error), None
         if isinstance(error, NothingLearnedError):
-            text = TOO_EARLY if guild.settings.learns(home_of(room)) else NOTHING_HERE
+            text = TOO_EARLY if server.settings.learns(home_of(room)) else NOTHING_HERE
     extras: dict[str, Any] = {"view": view} if view else {}
     if permissions.read_message_history:
         extras["reference"] = message.to_reference(fail_if_not_exists=False)

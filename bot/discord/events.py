@@ -43,22 +43,22 @@ class Events:
     async def on_message(self, message: discord.Message) -> None:
         if not message.guild:
             return
-        guild = self._bot.brain.guild(message.guild.id)
-        if guild.settings.learns(home := home_of(message.channel)):
+        server = self._bot.servers.get(message.guild.id)
+        if server.settings.learns(home := home_of(message.channel)):
             if chat := to_learn(message, message.guild.me.id, home):
-                guild.inbox.messages.append(chat)
+                server.inbox.messages.append(chat)
             if self._bot.history.has_no_gap(message.guild, home, message.channel.id):
-                guild.inbox.synced[message.channel.id] = message.id
-        await conversation.consider(self._bot, guild, message)
+                server.inbox.synced[message.channel.id] = message.id
+        await conversation.consider(self._bot, server, message)
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         message = event.message
         me = self._bot.user  # a guild has no `me` until Discord has described it
         if me and message.guild and message.edited_at:  # pins and link previews are updates too
-            guild = self._bot.brain.guild(message.guild.id)
+            server = self._bot.servers.get(message.guild.id)
             chat = to_learn(message, me.id, home_of(message.channel))
-            if chat and guild.in_use:
-                guild.inbox.messages.append(chat)
+            if chat and server.in_use:
+                server.inbox.messages.append(chat)
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         self._forget(event.guild_id, [event.message_id])
@@ -67,12 +67,12 @@ class Events:
         self._forget(event.guild_id, event.message_ids)
 
     def _forget(self, guild_id: int | None, ids: Iterable[int]) -> None:
-        if guild_id and (guild := self._bot.brain.guild(guild_id)).in_use:
-            guild.inbox.deleted.extend(ids)
+        if guild_id and (server := self._bot.servers.get(guild_id)).in_use:
+            server.inbox.deleted.extend(ids)
 
     async def on_thread_join(self, thread: discord.Thread) -> None:
         """Discord lists a channel's threads some time after the bot has gained access to it."""
-        if self._bot.brain.guild(thread.guild.id).settings.learns(home := home_of(thread)):
+        if self._bot.servers.get(thread.guild.id).settings.learns(home := home_of(thread)):
             self._bot.history.has_no_gap(thread.guild, home, thread.id)
 
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
@@ -83,27 +83,27 @@ class Events:
 
     async def on_roll_call(self, shard: int, guild_ids: set[int]) -> None:
         """A new session, in which nothing that was missed is replayed."""
-        self._bot.history.stop(server.id for server in self._bot.guilds if server.shard_id == shard)
+        self._bot.history.stop(guild.id for guild in self._bot.guilds if guild.shard_id == shard)
         await self._bot.presence.roll_call(shard, guild_ids)
 
-    async def on_guild_available(self, server: discord.Guild) -> None:
-        self._bot.history.stop([server.id])
-        self._bot.history.review(server, stopped_too=True)
+    async def on_guild_available(self, guild: discord.Guild) -> None:
+        self._bot.history.stop([guild.id])
+        self._bot.history.review(guild, stopped_too=True)
 
-    async def on_guild_unavailable(self, server: discord.Guild) -> None:
-        self._bot.history.stop([server.id])
+    async def on_guild_unavailable(self, guild: discord.Guild) -> None:
+        self._bot.history.stop([guild.id])
 
-    async def on_guild_join(self, server: discord.Guild) -> None:
-        await self.on_guild_available(server)
-        await self._bot.presence.joined(server.id)
-        if self._bot.brain.guild(server.id).settings.channels:
+    async def on_guild_join(self, guild: discord.Guild) -> None:
+        await self.on_guild_available(guild)
+        await self._bot.presence.joined(guild.id)
+        if self._bot.servers.get(guild.id).settings.channels:
             return
-        for channel in (server.system_channel, *server.text_channels):
-            if channel and channel.permissions_for(server.me).send_messages:
+        for channel in (guild.system_channel, *guild.text_channels):
+            if channel and channel.permissions_for(guild.me).send_messages:
                 with suppress(discord.HTTPException):
                     await channel.send(_GREETING)
                 return
 
-    async def on_guild_remove(self, server: discord.Guild) -> None:
-        self._bot.history.stop([server.id])
-        await self._bot.presence.left(server.id)
+    async def on_guild_remove(self, guild: discord.Guild) -> None:
+        self._bot.history.stop([guild.id])
+        await self._bot.presence.left(guild.id)

@@ -9,12 +9,13 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import discord
 from discord import app_commands
 
-from bot.brain.corpus import NothingLearnedError, View
-from bot.brain.guild import Guild
 from bot.discord import reach
 from bot.discord.audience import Barrier
-from bot.discord.client import Interaction, guild_of
+from bot.discord.client import Interaction, server_of
 from bot.errors import HostError, UnavailableError, UserError
+from bot.index.corpus import NothingLearnedError
+from bot.servers.server import Server
+from bot.speech.visible import Visible
 from bot.text.markup import AROUND_TAGS
 
 P = ParamSpec("P")
@@ -35,13 +36,13 @@ _BLOCKED_BY_AUTOMOD = 200000
 
 
 class Exchange:
-    def __init__(self, interaction: Interaction, guild: Guild, *, private: bool) -> None:
+    def __init__(self, interaction: Interaction, server: Server, *, private: bool) -> None:
         assert interaction.guild
         assert isinstance(interaction.user, discord.Member)
         self.interaction = interaction
-        self.guild = guild
+        self.server = server
         self.bot = interaction.client
-        self.server = interaction.guild
+        self.guild = interaction.guild
         self.member = interaction.user
         self.barriers: dict[int, Barrier] = {}
         self._drawn_on: set[int] = set()
@@ -56,23 +57,23 @@ class Exchange:
     @property
     def cooldown(self) -> float:
         """Seconds between one member's commands: the guild's choice, or else the host's."""
-        seconds = self.guild.settings.cooldown
+        seconds = self.server.settings.cooldown
         return self.bot.config.cooldown if seconds is None else seconds
 
-    async def places(self) -> set[int]:
-        found = await reach.drawn_on(self.bot, self.guild, self.interaction.channel)
+    async def origins(self) -> set[int]:
+        found = await reach.drawn_on(self.bot, self.server, self.interaction.channel)
         self.barriers = found.barriers
-        self._drawn_on |= found.places
-        return found.places
+        self._drawn_on |= found.origins
+        return found.origins
 
     async def think(
-        self, work: Callable[Concatenate[View, P], T], *args: P.args, **kwargs: P.kwargs
+        self, work: Callable[Concatenate[Visible, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Ask the brain about what this channel may draw on."""
-        return await self.guild.think(await self.places(), work, *args, **kwargs)
+        return await self.server.think(await self.origins(), work, *args, **kwargs)
 
     def cool_down(self) -> None:
-        if left := self.bot.cooldowns.wait((self.guild.id, self.member.id), self.cooldown):
+        if left := self.bot.cooldowns.wait((self.server.id, self.member.id), self.cooldown):
             raise UserError(f"Not so fast! Try again in {math.ceil(left)} s.")
 
     async def send(self, text: str, *, private: bool | None = None, **extras: Any) -> None:
@@ -89,7 +90,7 @@ class Exchange:
     async def _judge_again(self) -> None:
         """A slow answer may have outlived the permissions that it was made under."""
         earlier = self._drawn_on.copy()
-        if not earlier <= await self.places():
+        if not earlier <= await self.origins():
             raise UserError("What I may use here changed while I was thinking. Please try again.")
 
     async def _send(self, text: str, private: bool, **extras: Any) -> None:
@@ -147,7 +148,7 @@ class Exchange:
             await self.send(text, private=True, view=view)
 
     def _nothing_here(self) -> tuple[str, discord.ui.View | None]:
-        if not self.barriers and self.guild.settings.learns_anywhere:
+        if not self.barriers and self.server.settings.learns_anywhere:
             return TOO_EARLY, None
         if not self.interaction.app_permissions.view_channel:
             return "I cannot see this channel. An admin can give me **View Channel** here.", None
@@ -161,7 +162,7 @@ class Exchange:
 @asynccontextmanager
 async def handling(interaction: Interaction, *, private: bool = True) -> AsyncIterator[Exchange]:
     """Wraps every handler. `private` is how it means to answer; errors always are."""
-    exchange = Exchange(interaction, guild_of(interaction), private=private)
+    exchange = Exchange(interaction, server_of(interaction), private=private)
     timer = asyncio.create_task(exchange.defer_when_slow())
     try:
         yield exchange

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import discord
 
-from bot.brain.brain import Brain
-from bot.brain.guild import Guild
 from bot.discord.messages import Learnable, missing_permissions
 from bot.discord.sweep import Fetcher, GoneError, Sweep, UnreadableError
+from bot.servers.registry import Servers
+from bot.servers.server import Server
 from bot.store import cursors
 from bot.store.cursors import Cursor
 
@@ -28,29 +28,29 @@ class Progress(NamedTuple):
 
 
 class History:
-    def __init__(self, fetcher: Fetcher, brain: Brain, clock: Callable[[], float]) -> None:
+    def __init__(self, fetcher: Fetcher, servers: Servers, clock: Callable[[], float]) -> None:
         self.fetcher = fetcher
         self.clock = clock
-        self._brain = brain
+        self._servers = servers
         self._followers: dict[int, dict[int, Follower]] = {}
         """By guild, then by channel."""
 
-    def review(self, server: discord.Guild, *, stopped_too: bool = False) -> None:
+    def review(self, guild: discord.Guild, *, stopped_too: bool = False) -> None:
         """Follow the channels that are learned from and can be read, and no others.
 
         With `stopped_too`, also recheck what is still stored from channels that were stopped.
         """
-        guild = self._brain.guild(server.id)
-        for channel_id in guild.settings.channels:
-            self._review(server, channel_id, stopped_too or guild.settings.learns(channel_id))
+        server = self._servers.get(guild.id)
+        for channel_id in server.settings.channels:
+            self._review(guild, channel_id, stopped_too or server.settings.learns(channel_id))
 
-    def _review(self, server: discord.Guild, channel_id: int, wanted: bool) -> "Follower | None":
-        followers = self._followers.setdefault(server.id, {})
-        channel = server.get_channel(channel_id)
-        if server.unavailable or (isinstance(channel, Learnable) and missing_permissions(channel)):
-            self.stop_channel(server.id, channel_id)
+    def _review(self, guild: discord.Guild, channel_id: int, wanted: bool) -> "Follower | None":
+        followers = self._followers.setdefault(guild.id, {})
+        channel = guild.get_channel(channel_id)
+        if guild.unavailable or (isinstance(channel, Learnable) and missing_permissions(channel)):
+            self.stop_channel(guild.id, channel_id)
         elif wanted and channel_id not in followers:
-            followers[channel_id] = Follower(self, self._brain.guild(server.id), channel_id)
+            followers[channel_id] = Follower(self, self._servers.get(guild.id), channel_id)
         return followers.get(channel_id)
 
     def stop(self, guild_ids: Iterable[int] | None = None) -> None:
@@ -63,14 +63,14 @@ class History:
             follower.cancel()
 
     def deleted(self, guild_id: int, room: int) -> None:
-        guild = self._brain.guild(guild_id)
-        if guild.in_use:
-            guild.inbox.deleted_rooms.append(room)
+        server = self._servers.get(guild_id)
+        if server.in_use:
+            server.inbox.deleted_rooms.append(room)
         self.stop_channel(guild_id, room)
 
-    def has_no_gap(self, server: discord.Guild, channel_id: int, room: int) -> bool:
+    def has_no_gap(self, guild: discord.Guild, channel_id: int, room: int) -> bool:
         """Whether a live message may move its room's cursor. A new thread starts being followed."""
-        follower = self._review(server, channel_id, wanted=True)
+        follower = self._review(guild, channel_id, wanted=True)
         return bool(follower and follower.has_no_gap(room))
 
     def progress(self, guild_id: int, channel_id: int) -> Progress | None:
@@ -82,10 +82,10 @@ class History:
 class Follower:
     """Lasts for as long as the bot hears all that happens in the channel."""
 
-    def __init__(self, history: History, guild: Guild, channel_id: int) -> None:
+    def __init__(self, history: History, server: Server, channel_id: int) -> None:
         self._history = history
         self._fetcher = history.fetcher
-        self._guild = guild
+        self._server = server
         self._channel_id = channel_id
         self._cursors: dict[int, Cursor] | None = None
         """As they were at the latest visit."""
@@ -122,18 +122,18 @@ class Follower:
                 self._visited = True
                 await asyncio.sleep(_DAY)
         except GoneError:
-            self._history.deleted(self._guild.id, self._channel_id)
+            self._history.deleted(self._server.id, self._channel_id)
 
     async def _visit(self) -> None:
         """Start a sweep for each room that needs one."""
         client = self._fetcher.client
-        server = client.get_guild(self._guild.id)
-        channel = server and server.get_channel(self._channel_id)
+        guild = client.get_guild(self._server.id)
+        channel = guild and guild.get_channel(self._channel_id)
         if not isinstance(channel, Learnable):
             # Absence alone does not mean deletion, but a 404 does.
             await self._fetcher.request(partial(client.fetch_channel, self._channel_id))
             raise UnreadableError
-        self._cursors = await self._guild.read(cursors.every, channel.id)
+        self._cursors = await self._server.read(cursors.every, channel.id)
         if not isinstance(channel, discord.ForumChannel):
             self._start(channel.id)
         if isinstance(channel, discord.TextChannel | discord.ForumChannel):
@@ -151,7 +151,7 @@ class Follower:
             return
         cursor = self._cursors.get(room) or Cursor(room, self._channel_id)
         sweep = self._sweeps.get(room) or Sweep(
-            self._fetcher, self._history.clock, self._guild, cursor, last_message
+            self._fetcher, self._history.clock, self._server, cursor, last_message
         )
         if sweep.due or not sweep.caught_up:
             self._sweeps[room] = sweep
@@ -163,7 +163,7 @@ class Follower:
             async with self._archived if sweep.archived and sweep.urgent else nullcontext():
                 await sweep.run()
         except GoneError:
-            self._history.deleted(self._guild.id, sweep.cursor.room)
+            self._history.deleted(self._server.id, sweep.cursor.room)
         finally:
             self._running.discard(sweep.cursor.room)
 

@@ -2,10 +2,10 @@
 
 import discord
 
-from bot.brain.guild import Guild
-from bot.brain.speech import Request, Saying
 from bot.discord.components import button, row
 from bot.discord.exchange import plain
+from bot.servers.server import Server
+from bot.speech.generation import Request, Saying
 from bot.store.posts import Post
 
 _SEED_SHOWN = 60
@@ -14,10 +14,10 @@ _FEWEST_TO_MIX = 3
 
 
 def present(
-    guild: Guild, post_id: int, request: Request, saying: Saying, channel: int = 0
+    server: Server, post_id: int, request: Request, saying: Saying, channel: int = 0
 ) -> tuple[str, discord.ui.View | None]:
     """Remember what the buttons will need, and give the text and the buttons."""
-    guild.inbox.posts[post_id] = Post(
+    server.inbox.posts[post_id] = Post(
         saying.seed,
         saying.sources,
         request.words,

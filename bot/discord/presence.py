@@ -8,8 +8,8 @@ from typing import NoReturn
 
 import discord
 
-from bot.brain.brain import Brain
 from bot.errors import UnavailableError
+from bot.servers.registry import Servers
 from bot.store import guilds, posts, upkeep
 
 log = logging.getLogger(__name__)
@@ -22,10 +22,10 @@ class Presence:
     """Only this application's guilds, on this process's shards, are ever marked or erased."""
 
     def __init__(
-        self, client: discord.AutoShardedClient, brain: Brain, clock: Callable[[], float]
+        self, client: discord.AutoShardedClient, servers: Servers, clock: Callable[[], float]
     ) -> None:
         self._client = client
-        self._brain = brain
+        self._servers = servers
         self._clock = clock
         self._present: dict[int, set[int]] = {}
         """By shard, including guilds in an outage."""
@@ -43,7 +43,7 @@ class Presence:
         await self._record()
 
     async def keep_house(self) -> NoReturn:
-        database = self._brain.database
+        database = self._servers.database
         while True:
             await asyncio.sleep(_HOUR)
             with suppress(UnavailableError):
@@ -59,13 +59,13 @@ class Presence:
         def is_ours(guild_id: int) -> bool:
             return self._shard_of(guild_id) in shards
 
-        gone = await self._brain.database.write(
+        gone = await self._servers.database.write(
             lambda db: guilds.roll_call(db, application, present, is_ours, now)
         )
         for guild_id, since in gone.items():
             back = guild_id in self._present[self._shard_of(guild_id)]
             if now - since >= GRACE_DAYS * 24 * _HOUR and not back:
-                await self._brain.guild(guild_id).write(guilds.purge)
+                await self._servers.get(guild_id).write(guilds.purge)
                 log.info("Erased guild %d, which removed the bot", guild_id)
 
     def _shard_of(self, guild_id: int) -> int:

@@ -8,12 +8,12 @@ from typing import Any
 
 import discord
 
-from bot.brain.guild import Guild
 from bot.discord.audience import Barrier
 from bot.discord.client import MarkovBot
 from bot.discord.components import button, row
 from bot.discord.messages import Learnable, can_read
 from bot.errors import UserError
+from bot.servers.server import Server
 
 _NAMED = 4
 _LINES = 6
@@ -22,39 +22,39 @@ _BUTTONS = 10
 
 @dataclass
 class Reach:
-    places: set[int]
+    origins: set[int]
     barriers: dict[int, Barrier]
     """Why each of the other channels is held back."""
 
 
-async def drawn_on(bot: MarkovBot, guild: Guild, room: Any) -> Reach:
-    """All that is shown in `room` must come from these places. Nothing else decides that."""
+async def drawn_on(bot: MarkovBot, server: Server, room: Any) -> Reach:
+    """All that is shown in `room` must come from these origins. Nothing else decides that."""
     target = room.parent if isinstance(room, discord.Thread) else room
     # Until Discord has described a guild, discord.py makes one up that has no roles.
     if not isinstance(target, discord.abc.GuildChannel) or not target.guild.roles:
         raise UserError("I cannot see this channel yet. Please try again in a moment.")
     target = target.guild.get_channel(target.id) or target
-    await guild.settle()
-    places = guild.places
-    usual = {place.channel for place in places.values() if not place.shared}
-    chosen = guild.settings.channels
-    barriers = await bot.audience.barriers(target, {id_: is_shared(guild, id_) for id_ in usual})
+    await server.settle()
+    origins = server.origins
+    usual = {origin.channel for origin in origins.values() if not origin.shared}
+    chosen = server.settings.channels
+    barriers = await bot.audience.barriers(target, {id_: is_shared(server, id_) for id_ in usual})
     # A shared import is still held back by its channel's age restriction, if there is a channel.
-    imported = {place.channel for place in places.values() if place.shared}
+    imported = {origin.channel for origin in origins.values() if origin.shared}
     restricted = await bot.audience.barriers(
         target, {id_: True for id_ in imported if id_ in chosen or target.guild.get_channel(id_)}
     )
     allowed = {
         id_
-        for id_, place in places.items()
-        if place.channel not in (restricted if place.shared else barriers)
+        for id_, origin in origins.items()
+        if origin.channel not in (restricted if origin.shared else barriers)
     }
     return Reach(allowed, restricted | barriers)
 
 
-def is_shared(guild: Guild, channel_id: int) -> bool:
+def is_shared(server: Server, channel_id: int) -> bool:
     """Whether an admin has let the channel's text appear everywhere."""
-    channel = guild.settings.channels.get(channel_id)
+    channel = server.settings.channels.get(channel_id)
     return bool(channel and channel.shared)
 
 
@@ -69,13 +69,13 @@ class Limits:
 
 
 async def describe(
-    bot: MarkovBot, guild: Guild, admin: discord.Member, sources: Collection[int]
+    bot: MarkovBot, server: Server, admin: discord.Member, sources: Collection[int]
 ) -> Limits:
-    server = admin.guild
-    shared = {id_: is_shared(guild, id_) for id_ in sources}
+    guild = admin.guild
+    shared = {id_: is_shared(server, id_) for id_ in sources}
     barred: dict[tuple[int, Barrier], list[int]] = defaultdict(list)
-    for target in server.channels:
-        if isinstance(target, Learnable) and target.permissions_for(server.me).view_channel:
+    for target in guild.channels:
+        if isinstance(target, Learnable) and target.permissions_for(guild.me).view_channel:
             for source, barrier in (await bot.audience.barriers(target, shared)).items():
                 barred[source, barrier].append(target.id)
             await asyncio.sleep(0)

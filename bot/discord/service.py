@@ -10,11 +10,11 @@ from typing import Any, NoReturn
 import aiohttp
 import discord
 
-from bot.brain.brain import Brain
 from bot.config import Config
 from bot.discord import commands, events
 from bot.discord.client import INTENTS, MarkovBot
 from bot.errors import HostError, UserError
+from bot.servers.registry import Servers
 
 log = logging.getLogger(__name__)
 
@@ -51,9 +51,9 @@ async def check(config: Config) -> str:
             return await _log_in(client, config)
 
 
-async def serve(config: Config, brain: Brain, stop: asyncio.Event) -> None:
+async def serve(config: Config, servers: Servers, stop: asyncio.Event) -> None:
     """Run until `stop` is set, or until something fails that the bot cannot go on without."""
-    bot = MarkovBot(config, brain, time.time)
+    bot = MarkovBot(config, servers, time.time)
     commands.register(bot)
     events.register(bot)
     async with bot:
@@ -61,8 +61,8 @@ async def serve(config: Config, brain: Brain, stop: asyncio.Event) -> None:
             stop.wait(),
             _connect(bot),
             _beat(bot),
-            brain.keep_committing(),
-            brain.keep_tidy(),
+            servers.keep_committing(),
+            servers.keep_tidy(),
             bot.presence.keep_house(),
         )
         tasks: list[asyncio.Future[Any]] = [bot.failure, *map(asyncio.create_task, jobs)]

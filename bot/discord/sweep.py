@@ -14,14 +14,14 @@ import aiohttp
 import discord
 from msgspec.structs import replace
 
-from bot.brain.guild import Guild
-from bot.brain.tasks import uninterrupted
 from bot.discord.messages import Learnable, missing_permissions, to_learn
 from bot.errors import UnavailableError
+from bot.servers.server import Server
 from bot.store import cursors
-from bot.store.chains import LAST_ID
 from bot.store.cursors import Cursor, Page
-from bot.store.ledger import Ledger
+from bot.store.learned import LAST_ID
+from bot.store.transaction import Transaction
+from bot.tasks import uninterrupted
 
 T = TypeVar("T")
 Report = Callable[[BaseException, str], object]
@@ -108,9 +108,9 @@ class Fetcher:
     async def _confirm_access(self, guild_id: int, channel_id: int) -> None:
         """Without the permission, history is empty and not an error. The cache may be behind."""
         assert self.client.user
-        server = await self.request(partial(self.client.fetch_guild, guild_id, with_counts=False))
-        channel = await self.request(partial(server.fetch_channel, channel_id))
-        me = await self.request(partial(server.fetch_member, self.client.user.id))
+        guild = await self.request(partial(self.client.fetch_guild, guild_id, with_counts=False))
+        channel = await self.request(partial(guild.fetch_channel, channel_id))
+        me = await self.request(partial(guild.fetch_member, self.client.user.id))
         if not isinstance(channel, Learnable) or missing_permissions(channel, me):
             raise UnreadableError
 
@@ -126,12 +126,12 @@ class _Range(NamedTuple):
     learns_all: bool
 
 
-def _survey(ledger: Ledger, cursor: Cursor) -> _Range | None:
+def _survey(tx: Transaction, cursor: Cursor) -> _Range | None:
     """`None` if the room is not learned from and has nothing stored."""
-    cursors.enter(ledger, cursor)
-    oldest, newest = cursors.extent(ledger, cursor.room)
-    if ledger.settings.learns(cursor.channel):
-        floor = ledger.settings.channels[cursor.channel].floor
+    cursors.enter(tx, cursor)
+    oldest, newest = cursors.extent(tx, cursor.room)
+    if tx.settings.learns(cursor.channel):
+        floor = tx.settings.channels[cursor.channel].floor
         return _Range(LAST_ID, min(floor, oldest - 1), oldest, newest, learns_all=not floor)
     return _Range(newest + 1, oldest - 1, oldest, newest, learns_all=False) if newest else None
 
@@ -141,7 +141,7 @@ class Sweep:
         self,
         fetcher: Fetcher,
         clock: Callable[[], float],
-        guild: Guild,
+        server: Server,
         cursor: Cursor,
         last_message: int | None,
     ) -> None:
@@ -153,7 +153,7 @@ class Sweep:
         """Whether nothing is missing between the cursor and the live messages."""
         self._fetcher = fetcher
         self._clock = clock
-        self._guild = guild
+        self._server = server
         self._went_on: tuple[float, int] | None = None
         """When, and from which id."""
 
@@ -183,7 +183,7 @@ class Sweep:
         return done, (self._clock() - since) * left / covered if covered > 0 else None
 
     async def run(self) -> None:
-        ids = await self._persist(partial(self._guild.write, _survey, self.cursor))
+        ids = await self._persist(partial(self._server.write, _survey, self.cursor))
         if not ids:
             return
         position = ids.top if self.caught_up else await self._catch_up(ids)
@@ -221,7 +221,7 @@ class Sweep:
     async def _fetch(self, ids: _Range, before: int) -> Page:
         fetcher, me = self._fetcher, self._fetcher.client.user
         assert me
-        found = await self._persist(partial(fetcher.messages, self._guild.id, self.cursor, before))
+        found = await self._persist(partial(fetcher.messages, self._server.id, self.cursor, before))
         held = {message.id for message in found}
         chat = (to_learn(message, me.id, self.cursor.channel) for message in found)
         # A short page is the last, but only an empty one may erase what is stored below it.
@@ -236,7 +236,7 @@ class Sweep:
         await self._record(page, cursor)
 
     async def _record(self, page: Page, cursor: Cursor) -> None:
-        await self._persist(partial(self._guild.write, cursors.record, cursor, page))
+        await self._persist(partial(self._server.write, cursors.record, cursor, page))
         self.cursor = cursor
 
     async def _persist(self, work: Callable[[], Awaitable[T]]) -> T:

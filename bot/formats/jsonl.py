@@ -87,8 +87,8 @@ def _export_line(message: Message) -> dict[str, str | int]:
         if (value := getattr(message, field))
     }
     line["text"] = message.text
-    if message.place:
-        line["place"] = message.place
+    if message.origin:
+        line["place"] = message.origin
     return line
 
 
@@ -103,7 +103,7 @@ def _exported(source: Source, blocks: _Blocks, expected: int) -> Iterator[list[M
                 x.channel_id or 0,
                 x.thread_id or 0,
                 x.author_id or 0,
-                place=x.place or 0,
+                origin=x.place or 0,
             )
             for x in lines
         ]

@@ -11,9 +11,9 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from bot.message import Message
-from bot.store import chains, learning, places, withdrawals
-from bot.store.chains import LAST_ID
-from bot.store.ledger import AMONG, Ledger, listed
+from bot.store import learned, learning, origins, withdrawals
+from bot.store.learned import LAST_ID
+from bot.store.transaction import AMONG, Transaction, listed
 
 _COLUMNS = "room, channel, synced, before, swept_at, whole"
 
@@ -41,57 +41,57 @@ class Page(NamedTuple):
     """The ones that could be learned."""
 
 
-def every(ledger: Ledger, channel: int | None = None) -> dict[int, Cursor]:
+def every(tx: Transaction, channel: int | None = None) -> dict[int, Cursor]:
     sql = f"SELECT {_COLUMNS} FROM cursors WHERE guild = ?1 AND (?2 IS NULL OR channel = ?2)"
     return {
         room: Cursor(room, parent, synced, before, swept_at, bool(whole))
-        for room, parent, synced, before, swept_at, whole in ledger.run(sql, channel)
+        for room, parent, synced, before, swept_at, whole in tx.run(sql, channel)
     }
 
 
-def enter(ledger: Ledger, cursor: Cursor) -> None:
+def enter(tx: Transaction, cursor: Cursor) -> None:
     """Give a room of a chosen channel its cursor, unless it has one."""
-    if cursor.channel in ledger.settings.channels:
+    if cursor.channel in tx.settings.channels:
         sql = f"INSERT OR IGNORE INTO cursors (guild, {_COLUMNS}) VALUES (?1, ?, ?, ?, ?, ?, ?)"
-        ledger.run(sql, *astuple(cursor))
+        tx.run(sql, *astuple(cursor))
 
 
-def extent(ledger: Ledger, room: int) -> tuple[int, int]:
+def extent(tx: Transaction, room: int) -> tuple[int, int]:
     """The oldest and newest ids stored from a room; `(LAST_ID, 0)` if there are none."""
-    extents = [chains.extent(ledger, place) for place in places.mirrors(ledger, room)]
+    extents = [learned.extent(tx, origin) for origin in origins.mirrors(tx, room)]
     ids = [id_ for ends in extents for id_ in ends if id_]
     return min(ids, default=LAST_ID), max(ids, default=0)
 
 
-def record(ledger: Ledger, cursor: Cursor, page: Page) -> None:
+def record(tx: Transaction, cursor: Cursor, page: Page) -> None:
     """Commit a page with its cursor, unless the room was dropped while it was being fetched."""
-    if not ledger.run(
+    if not tx.run(
         "UPDATE cursors SET synced = max(synced, ?4), before = ?5, swept_at = ?6, whole = ?7"
         " WHERE guild = ?1 AND room = ?2 AND channel = ?3 RETURNING room",
         *astuple(cursor),
     ):
         return
-    learning.observe(ledger, page.messages)
-    mirrors = places.mirrors(ledger, cursor.room)
-    stored = chains.ids_in(ledger, mirrors, max(page.low, cursor.room), page.high)
-    withdrawals.forget(ledger, set(stored).difference(page.ids))
+    learning.observe(tx, page.messages)
+    mirrors = origins.mirrors(tx, cursor.room)
+    stored = learned.ids_in(tx, mirrors, max(page.low, cursor.room), page.high)
+    withdrawals.forget(tx, set(stored).difference(page.ids))
     if cursor.whole:
-        chains.erase(ledger, chains.ids_in(ledger, mirrors, high=-1))
+        learned.erase(tx, learned.ids_in(tx, mirrors, high=-1))
 
 
-def advance(ledger: Ledger, synced: Mapping[int, int]) -> None:
-    ledger.db.executemany(
+def advance(tx: Transaction, synced: Mapping[int, int]) -> None:
+    tx.db.executemany(
         "UPDATE cursors SET synced = max(synced, ?) WHERE guild = ? AND room = ?",
-        [(id_, ledger.slot, room) for room, id_ in synced.items()],
+        [(id_, tx.slot, room) for room, id_ in synced.items()],
     )
 
 
-def restart(ledger: Ledger, channels: Sequence[int]) -> None:
+def restart(tx: Transaction, channels: Sequence[int]) -> None:
     """Sweep channels and their threads again from the top, at full speed."""
     sql = f"UPDATE cursors SET before = ?2, swept_at = 0 WHERE guild = ?1 AND channel {AMONG}"
-    ledger.run(sql, LAST_ID, listed(channels))
+    tx.run(sql, LAST_ID, listed(channels))
 
 
-def drop(ledger: Ledger, room: int) -> None:
+def drop(tx: Transaction, room: int) -> None:
     """Forget the progress in a room, and in its threads."""
-    ledger.run("DELETE FROM cursors WHERE guild = ?1 AND ?2 IN (room, channel)", room)
+    tx.run("DELETE FROM cursors WHERE guild = ?1 AND ?2 IN (room, channel)", room)

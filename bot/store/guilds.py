@@ -5,21 +5,21 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from bot.store import chains, places, words
-from bot.store.ledger import Ledger
-from bot.store.places import Place
+from bot.store import learned, origins, words
+from bot.store.origins import Origin
 from bot.store.settings import Settings
+from bot.store.transaction import Transaction
 
 
 class Shape(NamedTuple):
     """The little that is kept in memory for every guild."""
 
     settings: Settings
-    places: dict[int, Place]
+    origins: dict[int, Origin]
 
 
-def shape(ledger: Ledger) -> Shape:
-    return Shape(ledger.settings, places.every(ledger))
+def shape(tx: Transaction) -> Shape:
+    return Shape(tx.settings, origins.every(tx))
 
 
 class Totals(NamedTuple):
@@ -29,14 +29,14 @@ class Totals(NamedTuple):
     imports: dict[str, int]
 
 
-def totals(ledger: Ledger) -> Totals:
-    known, counts = places.every(ledger), chains.counts(ledger)
+def totals(tx: Transaction) -> Totals:
+    known, counts = origins.every(tx), learned.counts(tx)
     imports: Counter[str] = Counter()
     for id_, count in counts.items():
         imports[known[id_].file] += count
     channels = {known[id_].channel for id_ in counts} - {0}
     del imports[""]
-    return Totals(sum(counts.values()), words.total(ledger), len(channels), dict(imports))
+    return Totals(sum(counts.values()), words.total(tx), len(channels), dict(imports))
 
 
 def revisions(db: sqlite3.Connection) -> dict[int, int]:
@@ -70,22 +70,22 @@ def roll_call(
     return gone
 
 
-def reset(ledger: Ledger) -> None:
+def reset(tx: Transaction) -> None:
     """Erase all that was learned, and stop. What members chose and withdrew is kept."""
-    _empty(ledger, "chains", "words", "places", "cursors", "posts")
-    ledger.settings.channels.clear()
-    ledger.save_settings()
-    ledger.wiped = True
+    _empty(tx, "chains", "words", "places", "cursors", "posts")
+    tx.settings.channels.clear()
+    tx.save_settings()
+    tx.wiped = True
 
 
-def purge(ledger: Ledger) -> None:
+def purge(tx: Transaction) -> None:
     """Erase every trace of the guild."""
-    reset(ledger)
-    _empty(ledger, "members", "withdrawals")
-    ledger.run("DELETE FROM guilds WHERE slot = ?1")
-    ledger.settings = Settings()
+    reset(tx)
+    _empty(tx, "members", "withdrawals")
+    tx.run("DELETE FROM guilds WHERE slot = ?1")
+    tx.settings = Settings()
 
 
-def _empty(ledger: Ledger, *tables: str) -> None:
+def _empty(tx: Transaction, *tables: str) -> None:
     for table in tables:
-        ledger.run(f"DELETE FROM {table} WHERE guild = ?1")
+        tx.run(f"DELETE FROM {table} WHERE guild = ?1")

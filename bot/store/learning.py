@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from bot.message import Message
-from bot.store import chains, members, places, withdrawals
-from bot.store.ledger import Ledger
-from bot.store.places import Place
+from bot.store import learned, members, origins, withdrawals
+from bot.store.origins import Origin
+from bot.store.transaction import Transaction
 from bot.text import learnable
 
 LEARNED = "learned"
@@ -21,9 +21,9 @@ NO_WORDS = "bot commands, or nothing to learn"
 
 
 def learn(
-    ledger: Ledger,
+    tx: Transaction,
     messages: Sequence[Message],
-    place_of: Callable[[Message], int],
+    origin_of: Callable[[Message], int],
     *,
     prefixes: Sequence[str],
     overrule: bool = False,
@@ -35,21 +35,21 @@ def learn(
     latest = {message.id: message for message in messages}
     edits = sorted((message for message in messages if message.edited), key=lambda m: m.edited)
     latest |= {message.id: message for message in edits}
-    withdrawals.withdraw(ledger, {message.id: message.edited for message in edits})
+    withdrawals.withdraw(tx, {message.id: message.edited for message in edits})
     outcomes = Counter({KNOWN: len(messages) - len(latest)})
 
     ids = sorted(latest)
-    stored = chains.locate(ledger, ids)
-    withdrawn = withdrawals.look_up(ledger, ids)
-    imported = places.imported(ledger) if overrule and stored else set()
-    allows = members.gate(ledger, [message.author_id for message in messages])
+    stored = learned.locate(tx, ids)
+    withdrawn = withdrawals.look_up(tx, ids)
+    imported = origins.imported(tx) if overrule and stored else set()
+    allows = members.gate(tx, [message.author_id for message in messages])
     wanted, overruled = [], []
     for message in map(latest.__getitem__, ids):
         if message.edited < withdrawn.get(message.id, 0):
             outcomes[KNOWN if message.id in stored else WITHDRAWN] += 1
             continue
         if message.id in stored:
-            if stored[message.id] not in imported or stored[message.id] == place_of(message):
+            if stored[message.id] not in imported or stored[message.id] == origin_of(message):
                 outcomes[KNOWN] += 1
                 continue
             overruled.append(message.id)
@@ -57,40 +57,40 @@ def learn(
             wanted.append(message)
         else:
             outcomes[NO_CONSENT] += 1
-    chains.erase(ledger, overruled)
+    learned.erase(tx, overruled)
 
     texts = learnable([message.text for message in wanted], prefixes)
     kept = [message for message, text in zip(wanted, texts, strict=True) if text]
     outcomes.update({LEARNED: len(kept), NO_WORDS: len(wanted) - len(kept)})
     if kept:
-        chains.add(
-            ledger,
+        learned.add(
+            tx,
             [message.id for message in kept],
-            list(map(place_of, kept)),
+            list(map(origin_of, kept)),
             [message.author_id for message in kept],
             [text for text in texts if text],
         )
     return +outcomes
 
 
-def observe(ledger: Ledger, messages: Sequence[Message]) -> None:
+def observe(tx: Transaction, messages: Sequence[Message]) -> None:
     """Take in messages as Discord has them now.
 
     Where a channel is not learned from, an edit still erases what it replaced.
     """
-    settings = ledger.settings
+    settings = tx.settings
     taught = [message for message in messages if settings.learns(message.channel_id)]
     early = {m.id for m in taught if m.id <= settings.channels[m.channel_id].floor}
-    unwanted = early - chains.locate(ledger, list(early)).keys() if early else early
+    unwanted = early - learned.locate(tx, list(early)).keys() if early else early
     if taught := [message for message in taught if message.id not in unwanted]:
-        number = cache(lambda channel, thread: places.number(ledger, Place(channel, thread)))
-        withdrawals.erase_stand_ins(ledger, [message.id for message in taught])
+        number = cache(lambda channel, thread: origins.number(tx, Origin(channel, thread)))
+        withdrawals.erase_stand_ins(tx, [message.id for message in taught])
         learn(
-            ledger,
+            tx,
             taught,
             lambda message: number(message.channel_id, message.thread_id),
             prefixes=settings.ignore_prefixes,
             overrule=True,
         )
     edits = sorted((message.edited, message.id) for message in messages if message.edited)
-    withdrawals.withdraw(ledger, {id_: edited for edited, id_ in edits})
+    withdrawals.withdraw(tx, {id_: edited for edited, id_ in edits})

@@ -6,9 +6,9 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from bot.store import chains, withdrawals
-from bot.store.ledger import AMONG, Ledger, listed
+from bot.store import learned, withdrawals
 from bot.store.settings import Consent
+from bot.store.transaction import AMONG, Transaction, listed
 
 _COLUMNS = "id, choice, ignored, imitation, since, changed"
 
@@ -29,46 +29,46 @@ class Member(Struct):
         return agrees and not self.ignored
 
 
-def get(ledger: Ledger, member_id: int) -> Member:
-    return _select(ledger, "id = ?", member_id).get(member_id, Member(member_id))
+def get(tx: Transaction, member_id: int) -> Member:
+    return _select(tx, "id = ?", member_id).get(member_id, Member(member_id))
 
 
-def every(ledger: Ledger) -> dict[int, Member]:
-    return _select(ledger, "true")
+def every(tx: Transaction) -> dict[int, Member]:
+    return _select(tx, "true")
 
 
-def change(ledger: Ledger, /, member_id: int, now: int, **changes: object) -> int:
+def change(tx: Transaction, /, member_id: int, now: int, **changes: object) -> int:
     """Record a choice made at Discord id `now`, and say how many messages that erased."""
-    before = get(ledger, member_id)
+    before = get(tx, member_id)
     after = replace(before, changed=now, **changes)
     # Either kind of consent counts, as the server may switch to opt-out later.
-    for consent in (ledger.settings.consent, "opt-out"):
+    for consent in (tx.settings.consent, "opt-out"):
         if after.is_learned(consent) and not before.is_learned(consent):
             after.since = now
-    return save(ledger, after)
+    return save(tx, after)
 
 
-def save(ledger: Ledger, member: Member) -> int:
+def save(tx: Transaction, member: Member) -> int:
     """Store a member's record, and erase what it does not allow.
 
     The ids are withdrawn too, as a file may hold the same messages without naming their author.
     """
     sql = f"REPLACE INTO members (guild, {_COLUMNS}) VALUES (?1, ?, ?, ?, ?, ?, ?)"
-    ledger.run(sql, *astuple(member))
-    if not member.since and member.is_learned(ledger.settings.consent):
+    tx.run(sql, *astuple(member))
+    if not member.since and member.is_learned(tx.settings.consent):
         return 0
-    allows = gate(ledger, [member.id])
-    ids = chains.ids_by(ledger, member.id)
-    return withdrawals.forget(ledger, [id_ for id_ in ids if not allows(member.id, id_)])
+    allows = gate(tx, [member.id])
+    ids = learned.ids_by(tx, member.id)
+    return withdrawals.forget(tx, [id_ for id_ in ids if not allows(member.id, id_)])
 
 
-def gate(ledger: Ledger, authors: Iterable[int]) -> Callable[[int, int], bool]:
+def gate(tx: Transaction, authors: Iterable[int]) -> Callable[[int, int], bool]:
     """A test of whether a message id by one of these authors may be learned.
 
     Text with no author cannot follow anyone's choice, so it passes.
     """
-    consent = ledger.settings.consent
-    members = _select(ledger, f"id {AMONG}", listed(set(authors)))
+    consent = tx.settings.consent
+    members = _select(tx, f"id {AMONG}", listed(set(authors)))
 
     def allows(author: int, message_id: int) -> bool:
         if member := members.get(author):
@@ -78,24 +78,24 @@ def gate(ledger: Ledger, authors: Iterable[int]) -> Callable[[int, int], bool]:
     return allows
 
 
-def not_opted_in(ledger: Ledger) -> list[int]:
+def not_opted_in(tx: Transaction) -> list[int]:
     """The messages that a switch to opt-in erases."""
-    rows = ledger.run(
+    rows = tx.run(
         "SELECT id FROM chains WHERE guild = ?1 AND author != 0"
         " AND author NOT IN (SELECT id FROM members WHERE guild = ?1 AND choice = 'in')"
     )
     return [id_ for (id_,) in rows]
 
 
-def set_consent(ledger: Ledger, consent: Consent) -> None:
-    ledger.settings.consent = consent
-    ledger.save_settings()
+def set_consent(tx: Transaction, consent: Consent) -> None:
+    tx.settings.consent = consent
+    tx.save_settings()
     if consent == "opt-in":
-        chains.erase(ledger, not_opted_in(ledger))
+        learned.erase(tx, not_opted_in(tx))
 
 
-def _select(ledger: Ledger, condition: str, *parameters: object) -> dict[int, Member]:
-    rows = ledger.run(f"SELECT {_COLUMNS} FROM members WHERE guild=?1 AND {condition}", *parameters)
+def _select(tx: Transaction, condition: str, *parameters: object) -> dict[int, Member]:
+    rows = tx.run(f"SELECT {_COLUMNS} FROM members WHERE guild=?1 AND {condition}", *parameters)
     return {
         id_: Member(id_, choice, bool(ignored), bool(imitation), since, changed)
         for id_, choice, ignored, imitation, since, changed in rows

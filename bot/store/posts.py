@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import msgspec
 
 from bot.chain.walk import Position
-from bot.store.ledger import Ledger
+from bot.store.transaction import Transaction
 from bot.store.withdrawals import id_at
 
 KEPT_DAYS = 90
@@ -24,14 +24,14 @@ class Post(msgspec.Struct):
     channel: int
 
 
-def save(ledger: Ledger, posts: Mapping[int, Post]) -> None:
+def save(tx: Transaction, posts: Mapping[int, Post]) -> None:
     """Each post goes by the Discord id of the interaction or message that asked for it."""
-    rows = [(ledger.slot, id_, msgspec.json.encode(post).decode()) for id_, post in posts.items()]
-    ledger.db.executemany("REPLACE INTO posts VALUES (?, ?, ?)", rows)
+    rows = [(tx.slot, id_, msgspec.json.encode(post).decode()) for id_, post in posts.items()]
+    tx.db.executemany("REPLACE INTO posts VALUES (?, ?, ?)", rows)
 
 
-def get(ledger: Ledger, post_id: int) -> Post | None:
-    rows = ledger.run("SELECT details FROM posts WHERE guild = ?1 AND id = ?", post_id)
+def get(tx: Transaction, post_id: int) -> Post | None:
+    rows = tx.run("SELECT details FROM posts WHERE guild = ?1 AND id = ?", post_id)
     return msgspec.json.decode(rows[0][0], type=Post) if rows else None
 
 

@@ -3,36 +3,36 @@
 from msgspec.structs import replace
 
 from bot.errors import UserError
-from bot.store.ledger import Ledger
 from bot.store.settings import Replies
+from bot.store.transaction import Transaction
 from bot.text import Blocklist
 
 MAX_BLOCKED = 1_000
 
 
-def change(ledger: Ledger, /, **changes: object) -> None:
-    ledger.settings = replace(ledger.settings, **_given(changes))
-    ledger.save_settings()
+def change(tx: Transaction, /, **changes: object) -> None:
+    tx.settings = replace(tx.settings, **_given(changes))
+    tx.save_settings()
 
 
-def set_replies(ledger: Ledger, /, room: int, **changes: object) -> None:
-    replies = ledger.settings.replies
+def set_replies(tx: Transaction, /, room: int, **changes: object) -> None:
+    replies = tx.settings.replies
     replies[room] = replace(replies.get(room, Replies()), **_given(changes))
-    ledger.save_settings()
+    tx.save_settings()
 
 
-def block(ledger: Ledger, phrase: str) -> None:
+def block(tx: Transaction, phrase: str) -> None:
     if not (normal := Blocklist.normal(phrase)):
         raise UserError("There is no word or emoji in that to block.")
-    if len(ledger.settings.blocked) >= MAX_BLOCKED:
+    if len(tx.settings.blocked) >= MAX_BLOCKED:
         raise UserError(f"At most {MAX_BLOCKED:,} phrases can be blocked. Unblock one first.")
-    change(ledger, blocked=tuple(sorted({*ledger.settings.blocked, normal})))
+    change(tx, blocked=tuple(sorted({*tx.settings.blocked, normal})))
 
 
-def unblock(ledger: Ledger, phrase: str) -> None:
-    if (normal := Blocklist.normal(phrase)) not in ledger.settings.blocked:
+def unblock(tx: Transaction, phrase: str) -> None:
+    if (normal := Blocklist.normal(phrase)) not in tx.settings.blocked:
         raise UserError("That phrase is not blocked. Pick one from the list as you type.")
-    change(ledger, blocked=tuple(it for it in ledger.settings.blocked if it != normal))
+    change(tx, blocked=tuple(it for it in tx.settings.blocked if it != normal))
 
 
 def _given(changes: dict[str, object]) -> dict[str, object]:

@@ -8,17 +8,17 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from bot.message import Message
-from bot.store import chains, cursors, members, places, withdrawals
+from bot.store import cursors, learned, members, origins, withdrawals
 from bot.store.cursors import Cursor
-from bot.store.ledger import Ledger
 from bot.store.members import Member
-from bot.store.places import Place
+from bot.store.origins import Origin
 from bot.store.settings import Settings
+from bot.store.transaction import Transaction
 
 
-class Manifest(Struct):
+class Manifest(Struct, rename={"origins": "places"}):
     settings: Settings
-    places: list[Place]
+    origins: list[Origin]
     """Messages refer to these by position, counting from one."""
     members: list[Member]
     withdrawals: dict[int, int]
@@ -26,55 +26,55 @@ class Manifest(Struct):
 
     def __post_init__(self) -> None:
         """Decoding checks the types, but not that the values could have come from a database."""
-        rows = chain(self.places, map(astuple, self.members), map(astuple, self.cursors))
+        rows = chain(self.origins, map(astuple, self.members), map(astuple, self.cursors))
         values = chain(*rows, self.withdrawals, self.withdrawals.values(), self.settings.channels)
-        if any(isinstance(value, int) and abs(value) > chains.LAST_ID for value in values):
+        if any(isinstance(value, int) and abs(value) > learned.LAST_ID for value in values):
             raise ValueError("a number is too large")
-        if not all(place.file.isprintable() for place in self.places):
+        if not all(origin.file.isprintable() for origin in self.origins):
             raise ValueError("a file's name holds control characters")
 
 
-def describe(ledger: Ledger) -> tuple[Manifest, int, Iterator[Message]]:
+def describe(tx: Transaction) -> tuple[Manifest, int, Iterator[Message]]:
     """The manifest, the number of messages, and the messages."""
-    counts, known = chains.counts(ledger), places.every(ledger)
+    counts, known = learned.counts(tx), origins.every(tx)
     numbers = {id_: n for n, id_ in enumerate(sorted(counts, key=known.__getitem__), start=1)}
     manifest = Manifest(
-        ledger.settings,
+        tx.settings,
         [known[id_] for id_ in numbers],
-        list(members.every(ledger).values()),
-        withdrawals.every(ledger),
-        list(cursors.every(ledger).values()),
+        list(members.every(tx).values()),
+        withdrawals.every(tx),
+        list(cursors.every(tx).values()),
     )
 
     def placed(message: Message) -> Message:
-        message.channel_id, message.thread_id, *_ = known[message.place]
-        message.place = numbers[message.place]
+        message.channel_id, message.thread_id, *_ = known[message.origin]
+        message.origin = numbers[message.origin]
         return message
 
-    return manifest, sum(counts.values()), map(placed, chains.messages(ledger))
+    return manifest, sum(counts.values()), map(placed, learned.messages(tx))
 
 
-def restore_choices(ledger: Ledger, manifest: Manifest) -> None:
+def restore_choices(tx: Transaction, manifest: Manifest) -> None:
     """Comes before the messages. Where this database has a later choice, that one stands."""
-    here = members.every(ledger)
+    here = members.every(tx)
     for member in manifest.members:
         if member.id not in here or member.changed > here[member.id].changed:
-            members.save(ledger, member)
-    withdrawals.withdraw(ledger, manifest.withdrawals)
-    blocked = {*ledger.settings.blocked, *manifest.settings.blocked}
-    ledger.settings.blocked = tuple(sorted(blocked))
-    ledger.save_settings()
+            members.save(tx, member)
+    withdrawals.withdraw(tx, manifest.withdrawals)
+    blocked = {*tx.settings.blocked, *manifest.settings.blocked}
+    tx.settings.blocked = tuple(sorted(blocked))
+    tx.save_settings()
 
 
-def restore_progress(ledger: Ledger, manifest: Manifest) -> None:
+def restore_progress(tx: Transaction, manifest: Manifest) -> None:
     """Comes after the messages, as a cursor promises that they are stored.
 
     What admins have set in this database stands, so that an old export cannot undo opt-in.
     """
-    here, there = ledger.settings, manifest.settings
+    here, there = tx.settings, manifest.settings
     chosen = {name: getattr(here, name) for name in msgspec.to_builtins(here)}  # omits defaults
     chosen |= {"channels": there.channels | here.channels, "replies": there.replies | here.replies}
-    ledger.settings = replace(there, **chosen)
-    members.set_consent(ledger, ledger.settings.consent)
+    tx.settings = replace(there, **chosen)
+    members.set_consent(tx, tx.settings.consent)
     for cursor in manifest.cursors:
-        cursors.enter(ledger, cursor)
+        cursors.enter(tx, cursor)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from bot.store import chains
-from bot.store.ledger import Ledger, listed
+from bot.store import learned
+from bot.store.transaction import Transaction, listed
 
 FOREVER = 2**63 - 1
 
@@ -25,23 +25,23 @@ def id_at(unix_ms: float) -> int:
     return max(int(unix_ms) - _DISCORD_EPOCH, 1) << 22
 
 
-def erase_stand_ins(ledger: Ledger, ids: Iterable[int]) -> int:
+def erase_stand_ins(tx: Transaction, ids: Iterable[int]) -> int:
     """Erase the rows that stood in for these real messages."""
-    if not ledger.run("SELECT 1 FROM chains WHERE guild = ?1 AND id < 0 LIMIT 1"):
+    if not tx.run("SELECT 1 FROM chains WHERE guild = ?1 AND id < 0 LIMIT 1"):
         return 0
-    rows = ledger.run(
+    rows = tx.run(
         "SELECT c.id FROM json_each(?2) CROSS JOIN chains c ON guild = ?1"
         " AND c.id BETWEEN -(value | ?3) AND -(value & ~?3) WHERE value > ?3",
         listed(ids),
         _BELOW_TIME,
     )
-    return chains.erase(ledger, [id_ for (id_,) in rows])
+    return learned.erase(tx, [id_ for (id_,) in rows])
 
 
-def superseded(ledger: Ledger, stand_ins: Sequence[int]) -> set[int]:
+def superseded(tx: Transaction, stand_ins: Sequence[int]) -> set[int]:
     """The stand-ins whose real message is stored, or was withdrawn."""
     real = "WHERE guild = ?1 AND id BETWEEN -value & ~?3 AND -value | ?3"
-    rows = ledger.run(
+    rows = tx.run(
         f"SELECT value FROM json_each(?2) WHERE EXISTS (SELECT 1 FROM chains {real})"
         f" OR EXISTS (SELECT 1 FROM withdrawals {real})",
         listed(stand_ins),
@@ -50,29 +50,29 @@ def superseded(ledger: Ledger, stand_ins: Sequence[int]) -> set[int]:
     return {id_ for (id_,) in rows}
 
 
-def withdraw(ledger: Ledger, until: Mapping[int, int]) -> int:
+def withdraw(tx: Transaction, until: Mapping[int, int]) -> int:
     """Void each message's versions from before a time, and say how many that erased."""
     if not until:
         return 0
-    known = look_up(ledger, list(until))
+    known = look_up(tx, list(until))
     news = [id_ for id_, time in until.items() if time > known.get(id_, 0)]
-    rows = [(ledger.slot, id_, until[id_]) for id_ in news]
-    ledger.db.executemany("REPLACE INTO withdrawals VALUES (?, ?, ?)", rows)
-    return chains.erase(ledger, news) + erase_stand_ins(ledger, news)
+    rows = [(tx.slot, id_, until[id_]) for id_ in news]
+    tx.db.executemany("REPLACE INTO withdrawals VALUES (?, ?, ?)", rows)
+    return learned.erase(tx, news) + erase_stand_ins(tx, news)
 
 
-def forget(ledger: Ledger, ids: Iterable[int]) -> int:
-    return withdraw(ledger, dict.fromkeys(ids, FOREVER))
+def forget(tx: Transaction, ids: Iterable[int]) -> int:
+    return withdraw(tx, dict.fromkeys(ids, FOREVER))
 
 
-def look_up(ledger: Ledger, ids: Sequence[int]) -> dict[int, int]:
-    if not ledger.run("SELECT 1 FROM withdrawals WHERE guild = ?1 LIMIT 1"):
+def look_up(tx: Transaction, ids: Sequence[int]) -> dict[int, int]:
+    if not tx.run("SELECT 1 FROM withdrawals WHERE guild = ?1 LIMIT 1"):
         return {}
     sql = (
         "SELECT w.id, until FROM json_each(?2) CROSS JOIN withdrawals w ON guild=?1 AND w.id=value"
     )
-    return dict(ledger.run(sql, listed(ids)))
+    return dict(tx.run(sql, listed(ids)))
 
 
-def every(ledger: Ledger) -> dict[int, int]:
-    return dict(ledger.run("SELECT id, until FROM withdrawals WHERE guild = ?1"))
+def every(tx: Transaction) -> dict[int, int]:
+    return dict(tx.run("SELECT id, until FROM withdrawals WHERE guild = ?1"))

@@ -11,12 +11,12 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from bot.chain.chains import BOUNDARY, Numbers, Words
-from bot.store.ledger import AMONG, Ledger, listed
+from bot.store.transaction import AMONG, Transaction, listed
 
 _PAGE = 20_000
 
 
-def acquire(ledger: Ledger, messages: Sequence[list[str]]) -> tuple[Words, list[str]]:
+def acquire(tx: Transaction, messages: Sequence[list[str]]) -> tuple[Words, list[str]]:
     """The messages as word ids between boundaries, and the spellings that are new."""
     numbers: defaultdict[str, int] = defaultdict(count(1).__next__, {"": BOUNDARY})
     flat = [""]
@@ -31,33 +31,33 @@ def acquire(ledger: Ledger, messages: Sequence[list[str]]) -> tuple[Words, list[
 
     by_hash = hashes.argsort()  # SQLite reads and writes its index twice as fast in order
     ids = np.zeros(len(hashes), np.int64)
-    ids[by_hash] = _look_up(ledger, hashes[by_hash])
+    ids[by_hash] = _look_up(tx, hashes[by_hash])
     old, new = np.flatnonzero(ids), by_hash[ids[by_hash] == 0]
-    _count(ledger, ids[old], uses[old])
-    ids[new] = np.arange(len(new)) + ledger.next_word
-    ledger.next_word += len(new)
+    _count(tx, ids[old], uses[old])
+    ids[new] = np.arange(len(new)) + tx.next_word
+    tx.next_word += len(new)
     sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
-    texts = ledger.append_texts(b"".join(encoded), (sizes.cumsum() - sizes)[new], sizes[new])
+    texts = tx.append_texts(b"".join(encoded), (sizes.cumsum() - sizes)[new], sizes[new])
     columns = ids[new].tolist(), hashes[new].tolist(), texts, uses[new].tolist()
-    ledger.insert("words", repeat(ledger.slot), *columns)
+    tx.insert("words", repeat(tx.slot), *columns)
     words = np.append(BOUNDARY, ids).astype(np.uint32)[local]
     return words, [spellings[number] for number in new.tolist()]
 
 
-def release(ledger: Ledger, words: Words) -> None:
+def release(tx: Transaction, words: Words) -> None:
     """Count these uses off, and erase the words that have none left."""
     ids, uses = np.unique(words, return_counts=True)
     for first in range(0, len(ids), _PAGE):
         some = slice(first, first + _PAGE)
-        _count(ledger, ids[some], -uses[some])
+        _count(tx, ids[some], -uses[some])
         sql = f"DELETE FROM words WHERE guild = ?1 AND id {AMONG} AND uses = 0"
-        ledger.run(sql, listed(ids[some].tolist()))
+        tx.run(sql, listed(ids[some].tolist()))
 
 
-def spellings(ledger: Ledger, first: int, limit: int) -> list[str]:
+def spellings(tx: Transaction, first: int, limit: int) -> list[str]:
     """Up to `limit` words from id `first` on. An erased word is empty."""
-    page = [""] * min(limit, ledger.next_word - first)
-    for id_, spelling in ledger.run(
+    page = [""] * min(limit, tx.next_word - first)
+    for id_, spelling in tx.run(
         "SELECT w.id - ?2, CAST(bytes AS TEXT) FROM words w JOIN texts t ON t.id = w.text"
         " WHERE guild = ?1 AND w.id >= ?2 AND w.id < ?3",
         first,
@@ -67,11 +67,11 @@ def spellings(ledger: Ledger, first: int, limit: int) -> list[str]:
     return page
 
 
-def spell(ledger: Ledger, messages: Sequence[bytes]) -> list[list[str]]:
+def spell(tx: Transaction, messages: Sequence[bytes]) -> list[list[str]]:
     """Stored messages as words."""
     chains = [np.frombuffer(message, "<u4").tolist() for message in messages]
     spelling = dict(
-        ledger.run(
+        tx.run(
             "SELECT w.id, CAST(bytes AS TEXT) FROM words w JOIN texts t ON t.id = w.text"
             f" WHERE guild = ?1 AND w.id {AMONG}",
             listed(set().union(*chains)),
@@ -80,13 +80,13 @@ def spell(ledger: Ledger, messages: Sequence[bytes]) -> list[list[str]]:
     return [[spelling[word] for word in chain] for chain in chains]
 
 
-def total(ledger: Ledger) -> int:
-    return int(ledger.run("SELECT total(uses) FROM words WHERE guild = ?1")[0][0])
+def total(tx: Transaction) -> int:
+    return int(tx.run("SELECT total(uses) FROM words WHERE guild = ?1")[0][0])
 
 
-def _look_up(ledger: Ledger, hashes: Numbers) -> Numbers:
+def _look_up(tx: Transaction, hashes: Numbers) -> Numbers:
     """The id for each hash, or zero."""
-    found = ledger.run(
+    found = tx.run(
         "SELECT j.key, w.id FROM json_each(?2) j"
         " CROSS JOIN words w ON w.guild = ?1 AND w.hash = j.value",
         listed(hashes.tolist()),
@@ -96,12 +96,12 @@ def _look_up(ledger: Ledger, hashes: Numbers) -> Numbers:
     return ids
 
 
-def _count(ledger: Ledger, ids: Numbers | Words, uses: Numbers) -> None:
+def _count(tx: Transaction, ids: Numbers | Words, uses: Numbers) -> None:
     """Most words share one of a few counts, so one statement serves many."""
     groups = defaultdict(list)
     for id_, amount in zip(ids.tolist(), uses.tolist(), strict=True):
         groups[amount].append(id_)
-    ledger.db.executemany(
+    tx.db.executemany(
         f"UPDATE words SET uses = uses + ? WHERE guild = ? AND id {AMONG}",
-        [(amount, ledger.slot, listed(group)) for amount, group in groups.items()],
+        [(amount, tx.slot, listed(group)) for amount, group in groups.items()],
     )

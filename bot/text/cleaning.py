@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from bot.text.markup import LINE_MARK, QUOTE_MARK, TAG
-from bot.text.private import SHORTEST_KEY, may_hold_address, public_parts
+from bot.text.redaction import SHORTEST_KEY, may_hold_address, public_parts
 from bot.text.words import chunks, join, pieces, without_controls
 
 DEFAULT_PREFIXES: tuple[str, ...] = (

@@ -12,7 +12,7 @@ KEY_OF = np.array([0, 1, 2, 3, 4, 5, 1, 2], np.uint32)
 
 
 def chains(rows):
-    """`rows` maps an id to a place, an author and words."""
+    """`rows` maps an id to an origin, an author and words."""
     words = [0, *(word for _, _, message in rows.values() for word in (*message, 0))]
     return Chains.of(list(rows), *([row[i] for row in rows.values()] for i in (0, 1)), words)
 

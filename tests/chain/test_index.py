@@ -24,7 +24,7 @@ def in_scope(rows, scope):
     return {
         id_: row
         for id_, row in rows.items()
-        if row[0] in scope.places and scope.author in (None, row[1])
+        if row[0] in scope.origins and scope.author in (None, row[1])
     }
 
 

@@ -15,7 +15,7 @@ async def test_a_slow_answer_is_judged_again_before_it_is_posted(monkeypatch, la
     interaction.response.is_done = lambda: interaction.response.defer.called
 
     async with exchange.handling(interaction, private=False) as slow:
-        await slow.places()
+        await slow.origins()
         await slow.defer_when_slow()
         await slow.send("staff text")
 

@@ -3,9 +3,9 @@
 import sqlite3
 from contextlib import closing, contextmanager
 
-from bot.store import chains, cursors
+from bot.store import cursors, learned
 from bot.store.connection import connect
-from bot.store.ledger import Ledger
+from bot.store.transaction import Transaction
 from tests.loopback import until
 
 
@@ -29,7 +29,7 @@ def reading(bot, guild):
     key = bot.environment.get("MARKOV_DATABASE_KEY") or ""
     with closing(connect(bot.database, key, "ro")) as db:
         db.execute("BEGIN")
-        yield Ledger(db, guild.id)
+        yield Transaction(db, guild.id)
 
 
 @contextmanager
@@ -39,13 +39,13 @@ def another_program(path):
 
 
 def stored(bot, guild):
-    with reading(bot, guild) as ledger:
-        return {message.id: message.text for message in chains.messages(ledger)}
+    with reading(bot, guild) as tx:
+        return {message.id: message.text for message in learned.messages(tx)}
 
 
 def cursor(bot, room):
-    with reading(bot, room.guild) as ledger:
-        return cursors.every(ledger).get(room.id)
+    with reading(bot, room.guild) as tx:
+        return cursors.every(tx).get(room.id)
 
 
 def said(*rooms):

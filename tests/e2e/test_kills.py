@@ -1,10 +1,10 @@
 """kill -9, through the code of `python -m benchmarks.kills`."""
 
 from benchmarks.kills import audit, survive
-from bot.store import chains, places
+from bot.store import learned, origins
 from bot.store.connection import connect, prepare
-from bot.store.ledger import Ledger
-from bot.store.places import Place
+from bot.store.origins import Origin
+from bot.store.transaction import Transaction
 
 
 async def test_kills_lose_nothing_and_repeat_nothing(tmp_path):
@@ -16,10 +16,10 @@ async def test_kills_lose_nothing_and_repeat_nothing(tmp_path):
 def test_the_audit_notices_stale_text_and_wrong_counts():
     db = connect(None, "")
     prepare(db, None)
-    ledger = Ledger(db, 1, create=True)
-    chains.add(ledger, [7], [places.number(ledger, Place(2))], [3], [["old", "text"]])
-    assert audit(ledger, {7: "old text"}) == []
-    assert "should be 'new text'" in audit(ledger, {7: "new text"})[0]
+    tx = Transaction(db, 1, create=True)
+    learned.add(tx, [7], [origins.number(tx, Origin(2))], [3], [["old", "text"]])
+    assert audit(tx, {7: "old text"}) == []
+    assert "should be 'new text'" in audit(tx, {7: "new text"})[0]
     db.execute("UPDATE words SET uses = 2")
-    assert "counts 2 uses" in audit(ledger, {7: "old text"})[0]
+    assert "counts 2 uses" in audit(tx, {7: "old text"})[0]
     db.close()

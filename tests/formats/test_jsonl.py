@@ -6,7 +6,7 @@ from bot.formats import export_header, export_lines
 from bot.message import Message
 
 EXPORTED = [
-    Message("two\nlines 🐈", 2**63 - 1, 2, 3, 4, place=5),
+    Message("two\nlines 🐈", 2**63 - 1, 2, 3, 4, origin=5),
     Message("x" * 5000, -7),
     Message(""),
 ]

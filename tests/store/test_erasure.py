@@ -4,14 +4,14 @@ from random import Random
 from bot.message import Message
 from bot.store import channels, learning, upkeep, withdrawals
 from bot.store.database import Database
-from bot.store.ledger import Ledger
+from bot.store.transaction import Transaction
 
 
 async def write(database, work, *arguments):
     def run(db):
-        ledger = Ledger(db, 1, create=True)
-        work(ledger, *arguments)
-        ledger.finish()
+        tx = Transaction(db, 1, create=True)
+        work(tx, *arguments)
+        tx.finish()
 
     await database.write(run)
 

@@ -29,14 +29,14 @@ def require_admin(exchange: Exchange) -> None:
 
 def channels_in(exchange: Exchange, channel_id: int) -> list[int]:
     """The channel, or each channel of a category."""
-    channel = exchange.server.get_channel(channel_id)
+    channel = exchange.guild.get_channel(channel_id)
     if isinstance(channel, discord.CategoryChannel):
         return [child.id for child in channel.channels if isinstance(child, Learnable)]
     return [channel_id]
 
 
 def require_reader(exchange: Exchange, channel_id: int) -> None:
-    if not can_read(exchange.server.get_channel(channel_id), exchange.member):
+    if not can_read(exchange.guild.get_channel(channel_id), exchange.member):
         raise UserError(
             f"Only an admin who can read <#{channel_id}> may share its text everywhere, and I must"
             " be able to see it too."

@@ -75,21 +75,21 @@ async def learn(
 async def _learn(
     exchange: Exchange, picks: Sequence[int], *, history: bool | None, share: Share | None
 ) -> None:
-    guild, server = exchange.guild, exchange.server
+    server, guild = exchange.server, exchange.guild
     ids = list(dict.fromkeys(id_ for pick in picks for id_ in channels_in(exchange, pick)))
     if not ids:
         raise UserError("That category has no channels that I can learn from.")
     visible = [
         channel
-        for channel in map(server.get_channel, ids)
-        if isinstance(channel, Learnable) and channel.permissions_for(server.me).view_channel
+        for channel in map(guild.get_channel, ids)
+        if isinstance(channel, Learnable) and channel.permissions_for(guild.me).view_channel
     ]
     started = [channel.id for channel in visible]
     if not started:
         raise UserError(_unseen(ids))
     for id_ in started:
         # Learning more of a shared channel shares more of it.
-        stays_shared = not share and guild.settings.learns(id_) and is_shared(guild, id_)
+        stays_shared = not share and server.settings.learns(id_) and is_shared(server, id_)
         if share == "everywhere" or stays_shared:
             require_reader(exchange, id_)
 
@@ -98,16 +98,16 @@ async def _learn(
         floor = None  # changing who may see a channel is no request for more of its past
     shared = None if share is None else share == "everywhere"
     with _restarting(exchange, started):
-        new = await guild.write(channels.start, started, floor, shared)
+        new = await server.write(channels.start, started, floor, shared)
 
     lines = [f"Learning from {listing(started)}{', from now on' if floor else ''}."]
     if hidden := [id_ for id_ in ids if id_ not in started]:
         lines.append(f"- {_unseen(hidden)}")
     lines += _unreadable(visible)
     lines += await notify(exchange, new)
-    if everywhere := [id_ for id_ in started if is_shared(guild, id_)]:
+    if everywhere := [id_ for id_ in started if is_shared(server, id_)]:
         lines.append(f"- Text from {listing(everywhere)} is shared everywhere.")
-    limits = await reach.describe(exchange.bot, guild, exchange.member, started)
+    limits = await reach.describe(exchange.bot, server, exchange.member, started)
     lines += limits.lines
     lines.append(
         "Chat a little, then try `/markov`."
@@ -120,15 +120,15 @@ async def _learn(
 @contextmanager
 def _restarting(exchange: Exchange, ids: Sequence[int]) -> Iterator[None]:
     """Keep sweeps from writing over cursors that change within."""
-    history, server = exchange.bot.history, exchange.server
+    history, guild = exchange.bot.history, exchange.guild
     for id_ in ids:
-        history.stop_channel(server.id, id_)
+        history.stop_channel(guild.id, id_)
     try:
         yield
     finally:
         for id_ in ids:  # a live message, or another admin, may have started one meanwhile
-            history.stop_channel(server.id, id_)
-        history.review(server, stopped_too=True)
+            history.stop_channel(guild.id, id_)
+        history.review(guild, stopped_too=True)
 
 
 def _unseen(ids: Sequence[int]) -> str:
@@ -156,13 +156,13 @@ async def notify(exchange: Exchange, ids: Sequence[int]) -> list[str]:
 
 
 async def _post_notice(exchange: Exchange, channel_id: int) -> bool:
-    channel = exchange.server.get_channel(channel_id)
+    channel = exchange.guild.get_channel(channel_id)
     if not isinstance(channel, discord.abc.Messageable):  # a forum has only threads
         return False
-    if not channel.permissions_for(exchange.server.me).send_messages:
+    if not channel.permissions_for(exchange.guild.me).send_messages:
         return False
     try:
-        await channel.send(_NOTICES[exchange.guild.settings.consent])
+        await channel.send(_NOTICES[exchange.server.settings.consent])
     except discord.HTTPException:
         return False
     return True
@@ -172,7 +172,7 @@ async def share_everywhere(interaction: Interaction, channel_id: int) -> None:
     async with handling(interaction) as exchange:
         require_admin(exchange)
         require_reader(exchange, channel_id)
-        await exchange.guild.write(channels.share, channel_id)
+        await exchange.server.write(channels.share, channel_id)
         await exchange.send(
             f"Text from <#{channel_id}> may now appear in any channel, unless it is age-restricted."
             " Later on, `/markov-admin learn` with `share:audience` ends that.",
@@ -183,7 +183,7 @@ async def share_everywhere(interaction: Interaction, channel_id: int) -> None:
 async def unshare(interaction: Interaction, channel_id: int) -> None:
     async with handling(interaction) as exchange:
         require_admin(exchange)
-        await exchange.guild.write(channels.unshare, channel_id)
+        await exchange.server.write(channels.unshare, channel_id)
         await exchange.send(f"Text from <#{channel_id}> now only reaches people who can read it.")
 
 
@@ -192,14 +192,14 @@ async def unshare(interaction: Interaction, channel_id: int) -> None:
 async def stop(interaction: Interaction, channel: Channel, forget: bool = False) -> None:
     async with handling(interaction) as exchange:
         ids = channels_in(exchange, channel.id)
-        if not forget and not any(map(exchange.guild.settings.learns, ids)):
+        if not forget and not any(map(exchange.server.settings.learns, ids)):
             raise UserError(
                 f"I am not learning from {channel.mention}. To erase anything that it taught me"
                 " before, add `forget:True`."
             )
-        erased = await exchange.guild.write(channels.stop, ids, forget=forget)
+        erased = await exchange.server.write(channels.stop, ids, forget=forget)
         for id_ in ids:
-            exchange.bot.history.stop_channel(exchange.server.id, id_)
+            exchange.bot.history.stop_channel(exchange.guild.id, id_)
         text = f"I stopped learning from {channel.mention}"
         if forget:
             text += f", and erased {counted(erased, 'message')}."
@@ -212,13 +212,13 @@ async def stop(interaction: Interaction, channel: Channel, forget: bool = False)
 @app_commands.describe(channel="Or a category (default: every channel that I know)")
 async def rescan(interaction: Interaction, channel: Channel | None = None) -> None:
     async with handling(interaction) as exchange:
-        guild = exchange.guild
-        asked = channels_in(exchange, channel.id) if channel else guild.settings.channels
-        ids = [id_ for id_ in asked if id_ in guild.settings.channels]
+        server = exchange.server
+        asked = channels_in(exchange, channel.id) if channel else server.settings.channels
+        ids = [id_ for id_ in asked if id_ in server.settings.channels]
         if not ids:
             raise UserError("There is nothing to recheck. Start with `/markov-admin learn`.")
         with _restarting(exchange, ids):
-            await guild.write(cursors.restart, ids)
+            await server.write(cursors.restart, ids)
         await exchange.send(
             f"Rechecking {listing(ids)}. `/markov-admin status` shows my progress, and any"
             " permission that I lack."

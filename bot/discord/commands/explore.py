@@ -9,11 +9,12 @@ import discord
 from discord import app_commands
 from discord.app_commands import Range
 
-from bot.brain import letters, lookup, scoring, spelling
 from bot.discord.client import Commands, Interaction
 from bot.discord.commands.generate import suggest
 from bot.discord.exchange import Exchange, counted, handling, plain
 from bot.errors import UserError
+from bot.index import letters
+from bot.speech import babbling, lookup, scoring
 from bot.text import join, learnable, split
 
 _MAX_LETTERS = 1500
@@ -29,15 +30,15 @@ async def babble(
     interaction: Interaction,
     start: Range[str, 1, 100] = "",
     length: Range[int, 1, _MAX_LETTERS] = 200,
-    order: Range[int, 1, spelling.MAX_ORDER] = 3,
+    order: Range[int, 1, letters.MAX_ORDER] = 3,
 ) -> None:
     async with handling(interaction, private=False) as exchange:
         exchange.cool_down()
-        known = start and await exchange.think(letters.known_ending, start)
+        known = start and await exchange.think(babbling.known_ending, start)
         if start and not known:
             raise UserError("I have not seen those letters here. Try another start, or none.")
-        text = await exchange.think(letters.babble, known, length, order)
-        if known != letters.letters_of(start):
+        text = await exchange.think(babbling.babble, known, length, order)
+        if known != babbling.letters_of(start):
             text += "\n-# I have not seen that whole start here, so I used the end of it."
         await exchange.send(text)
 
@@ -85,7 +86,7 @@ async def graph(interaction: Interaction, word: Range[str, 1, 100] = "") -> None
             title, edges = f"After **{plain(around.word)}**:", around.after
             picture = await asyncio.to_thread(lambda: _pictures().draw_graph(*around))
         else:
-            alphabet, table = await exchange.think(letters.transitions)
+            alphabet, table = await exchange.think(babbling.transitions)
             title = "Which letter follows which (a dot is a gap). The surest steps:"
             steps = [
                 (f"{first} → {alphabet[row.argmax()]}", row.max())

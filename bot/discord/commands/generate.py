@@ -8,17 +8,17 @@ import discord
 from discord import app_commands
 from discord.app_commands import AppCommandChannel, AppCommandThread, Range
 
-from bot.brain import lookup, speech
-from bot.brain.corpus import MAX_ORDER, NothingLearnedError
-from bot.brain.speech import MAX_SEED, MAX_WORDS, Request
 from bot.chain.walk import Position
 from bot.discord import posting, reach
-from bot.discord.client import Interaction, guild_of
+from bot.discord.client import Interaction, server_of
 from bot.discord.components import Handler, choices
 from bot.discord.exchange import Exchange, counted, handling
 from bot.discord.messages import may_send
 from bot.errors import UserError
-from bot.store import chains, members, posts
+from bot.index.corpus import MAX_ORDER, NothingLearnedError
+from bot.speech import generation, lookup
+from bot.speech.generation import MAX_SEED, MAX_WORDS, Request
+from bot.store import learned, members, posts
 from bot.store.posts import Post
 
 _SUGGEST_WITHIN = 2.0
@@ -27,11 +27,13 @@ _LINKS = 20
 
 async def suggest(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
     """Autocomplete cannot be deferred. If the index is cold, it loads for the next keystroke."""
-    guild = guild_of(interaction)
+    server = server_of(interaction)
     with suppress(TimeoutError, UserError):
         async with asyncio.timeout(_SUGGEST_WITHIN):
-            places = (await reach.drawn_on(interaction.client, guild, interaction.channel)).places
-            return choices(await guild.think(places, lookup.complete, typed))
+            origins = (
+                await reach.drawn_on(interaction.client, server, interaction.channel)
+            ).origins
+            return choices(await server.think(origins, lookup.complete, typed))
     return []
 
 
@@ -85,51 +87,51 @@ async def again(interaction: Interaction, post_id: int) -> None:
 
 
 async def _post(exchange: Exchange, request: Request, channel: int, *, tts: bool = False) -> None:
-    guild = exchange.guild
-    places = await exchange.places()
+    server = exchange.server
+    origins = await exchange.origins()
     for author in request.authors:
-        if author != exchange.member.id and not (await guild.read(members.get, author)).imitation:
+        if author != exchange.member.id and not (await server.read(members.get, author)).imitation:
             raise UserError(
                 f"<@{author}> has not agreed to be imitated. They can allow it with"
                 " `/markov-me imitation allow:True`."
             )
     exchange.cool_down()
-    chosen = places & _places_in(exchange, channel) if channel else places
+    chosen = origins & _origins_in(exchange, channel) if channel else origins
     try:
-        saying = await guild.think(chosen, speech.say, request)
+        saying = await server.think(chosen, generation.say, request)
     except NothingLearnedError:
-        if chosen == places:
+        if chosen == origins:
             raise
         raise UserError(
             f"I have nothing from <#{channel}> that I may use here. Pick another `channel`, or"
             " leave it out."
         ) from None
-    text, view = posting.present(guild, exchange.interaction.id, request, saying, channel)
+    text, view = posting.present(server, exchange.interaction.id, request, saying, channel)
     await exchange.send(text, view=view, tts=tts)
 
 
-def _places_in(exchange: Exchange, channel: int) -> set[int]:
+def _origins_in(exchange: Exchange, channel: int) -> set[int]:
     """A thread, a channel with its threads, or all of a category."""
-    found = exchange.server.get_channel(channel)
+    found = exchange.guild.get_channel(channel)
     rooms = {channel, *(child.id for child in getattr(found, "channels", ()))}
-    return {id_ for id_, it in exchange.guild.places.items() if rooms & {it.channel, it.thread}}
+    return {id_ for id_, it in exchange.server.origins.items() if rooms & {it.channel, it.thread}}
 
 
 async def sources(interaction: Interaction, post_id: int) -> None:
     async with handling(interaction) as exchange:
-        guild = exchange.guild
+        server = exchange.server
         post = await _recall(exchange, post_id)
-        allowed = await exchange.places()
-        stored = await guild.read(chains.locate, post.sources)
+        allowed = await exchange.origins()
+        stored = await server.read(learned.locate, post.sources)
         shown = {
-            id_: guild.places[stored[id_]] for id_ in post.sources if stored.get(id_) in allowed
+            id_: server.origins[stored[id_]] for id_ in post.sources if stored.get(id_) in allowed
         }
         if not shown:
             raise UserError("The messages behind this one are forgotten, or may not be shown here.")
         links = [
-            f"- https://discord.com/channels/{guild.id}/{place.room}/{id_}"
-            for id_, place in shown.items()
-            if id_ > 0 and exchange.server.get_channel(place.channel)
+            f"- https://discord.com/channels/{server.id}/{origin.room}/{id_}"
+            for id_, origin in shown.items()
+            if id_ > 0 and exchange.guild.get_channel(origin.channel)
         ]
         total = len(set(post.sources))
         lines = [f"Stitched from {counted(total, 'message')}:", *links[:_LINKS]]
@@ -143,9 +145,9 @@ async def sources(interaction: Interaction, post_id: int) -> None:
 
 
 async def _recall(exchange: Exchange, post_id: int) -> Post:
-    guild = exchange.guild
-    waiting = guild.inbox.posts.get(post_id) or guild.committing.posts.get(post_id)
-    if post := waiting or await guild.read(posts.get, post_id):
+    server = exchange.server
+    waiting = server.inbox.posts.get(post_id) or server.committing.posts.get(post_id)
+    if post := waiting or await server.read(posts.get, post_id):
         return post
     raise UserError("I no longer remember how that one was made. Ask for a new one with `/markov`.")
 

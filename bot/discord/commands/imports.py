@@ -9,14 +9,14 @@ import discord
 from discord import app_commands
 
 from bot import formats
-from bot.brain import importing
-from bot.discord.client import Commands, Interaction, guild_of
+from bot.discord.client import Commands, Interaction, server_of
 from bot.discord.commands.admin import Channel, require_reader
 from bot.discord.commands.channels import Share
 from bot.discord.components import choices
 from bot.discord.exchange import Exchange, counted, handling, plain
 from bot.discord.messages import Learnable
 from bot.errors import UserError
+from bot.servers import importing
 
 MAX_UPLOAD_MB = 100
 MAX_UNPACKED_MB = 500
@@ -46,7 +46,7 @@ async def import_(
                 f"An upload can be at most {MAX_UPLOAD_MB} MB. Compress it with gzip, or ask my"
                 " host to run `markov-bot import`."
             )
-        if channel and not isinstance(exchange.server.get_channel(channel.id), Learnable):
+        if channel and not isinstance(exchange.guild.get_channel(channel.id), Learnable):
             raise UserError("Name one channel that I can see, not a category or a thread.")
         if channel and share == "everywhere":
             require_reader(exchange, channel.id)
@@ -57,13 +57,13 @@ async def import_(
                 path,
                 name=file.filename,
                 encoding=encoding,
-                guild_id=exchange.server.id,
+                guild_id=exchange.guild.id,
                 max_bytes=MAX_UNPACKED_MB * 10**6,
             )
             reading = await asyncio.to_thread(lambda: stack.enter_context(opening))
             job = await asyncio.to_thread(  # it checks an export's header, which may be long
                 importing.Import,
-                exchange.guild,
+                exchange.server,
                 reading,
                 channel.id if channel else 0,
                 shared=share == "everywhere",
@@ -83,7 +83,7 @@ async def _show_progress(exchange: Exchange, reading: formats.Reading) -> None:
 
 def _report(exchange: Exchange, reading: formats.Reading, summary: importing.Summary) -> list[str]:
     lines = [f"{plain(reading.name)} ({reading.format}): {summary}."]
-    if not all(map(exchange.server.get_channel, summary.channels)):
+    if not all(map(exchange.guild.get_channel, summary.channels)):
         lines.append(
             "Text from channels that this server does not have stays unused. Import it again with a"
             " `channel`, or with `share:everywhere`."
@@ -98,8 +98,10 @@ def _report(exchange: Exchange, reading: formats.Reading, summary: importing.Sum
 
 
 async def _suggest_file(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
-    places = guild_of(interaction).places.values() if interaction.permissions.manage_guild else ()
-    names = {it.file for it in places if it.file and typed.lower() in it.file.lower()}
+    origins = (
+        server_of(interaction).origins.values() if interaction.permissions.manage_guild else ()
+    )
+    names = {it.file for it in origins if it.file and typed.lower() in it.file.lower()}
     return choices(sorted(names))
 
 
@@ -108,7 +110,7 @@ async def _suggest_file(interaction: Interaction, typed: str) -> list[app_comman
 @app_commands.autocomplete(name=_suggest_file)
 async def unimport(interaction: Interaction, name: str) -> None:
     async with handling(interaction) as exchange:
-        erased = await exchange.guild.write(importing.remove, name)
+        erased = await exchange.server.write(importing.remove, name)
         await exchange.send(f"I erased {counted(erased, 'message')} from {plain(name)}.")
 
 

@@ -10,8 +10,8 @@ from bot import formats
 from bot.discord.client import Interaction
 from bot.discord.exchange import counted, handling
 from bot.errors import UserError
-from bot.store import chains, members, places, withdrawals
-from bot.store.ledger import Ledger
+from bot.store import learned, members, origins, withdrawals
+from bot.store.transaction import Transaction
 
 _PLAIN_BYTES = 4 << 20
 
@@ -21,13 +21,13 @@ group = app_commands.Group(name="markov-me", description="See and control what I
 @group.command(description="What I keep of yours, and what you have chosen")
 async def status(interaction: Interaction) -> None:
     async with handling(interaction) as exchange:
-        guild = exchange.guild
-        await guild.settle()
-        member = await guild.read(members.get, exchange.member.id)
-        stored = len(await guild.read(chains.ids_by, member.id))
+        server = exchange.server
+        await server.settle()
+        member = await server.read(members.get, exchange.member.id)
+        stored = len(await server.read(learned.ids_by, member.id))
         if member.ignored:
             learning = "An admin has told me not to learn from you."
-        elif member.is_learned(guild.settings.consent):
+        elif member.is_learned(server.settings.consent):
             learning = (
                 "I learn from you in the channels that admins chose. `/markov-me optout` stops that"
                 " and erases it all."
@@ -48,14 +48,14 @@ async def status(interaction: Interaction) -> None:
 @group.command(description="Erase your messages from my memory, and stop me learning from you")
 async def optout(interaction: Interaction) -> None:
     async with handling(interaction) as exchange:
-        erased = await exchange.guild.write(
+        erased = await exchange.server.write(
             members.change, exchange.member.id, interaction.id, choice="out", imitation=False
         )
         text = (
             f"Done. I erased {counted(erased, 'message')} of yours, and will not learn from you in"
             " this server. If you change your mind, use `/markov-me optin`."
         )
-        if any(place.file for place in exchange.guild.places.values()):
+        if any(origin.file for origin in exchange.server.origins.values()):
             text += "\n-# Imported text that names no author stays. An admin can remove its file."
         await exchange.send(text)
 
@@ -63,9 +63,9 @@ async def optout(interaction: Interaction) -> None:
 @group.command(description="Let me learn from your new messages")
 async def optin(interaction: Interaction) -> None:
     async with handling(interaction) as exchange:
-        guild, member_id = exchange.guild, exchange.member.id
-        await guild.write(members.change, member_id, interaction.id, choice="in")
-        if (await guild.read(members.get, member_id)).ignored:
+        server, member_id = exchange.server, exchange.member.id
+        await server.write(members.change, member_id, interaction.id, choice="in")
+        if (await server.read(members.get, member_id)).ignored:
             raise UserError("Noted, but an admin has told me to skip you. Only they can undo that.")
         await exchange.send("Thanks! I will learn from what you write from now on.")
 
@@ -74,7 +74,7 @@ async def optin(interaction: Interaction) -> None:
 @app_commands.describe(allow="Whether they may")
 async def imitation(interaction: Interaction, allow: bool) -> None:
     async with handling(interaction) as exchange:
-        await exchange.guild.write(
+        await exchange.server.write(
             members.change, exchange.member.id, interaction.id, imitation=allow
         )
         await exchange.send(
@@ -88,8 +88,8 @@ async def imitation(interaction: Interaction, allow: bool) -> None:
 async def export(interaction: Interaction) -> None:
     async with handling(interaction) as exchange:
         exchange.cool_down()
-        await exchange.guild.settle()
-        count, file = await exchange.guild.read(_export, exchange.member.id)
+        await exchange.server.settle()
+        count, file = await exchange.server.read(_export, exchange.member.id)
         if not count:
             raise UserError("I keep no messages of yours from this server.")
         await exchange.send(
@@ -97,11 +97,11 @@ async def export(interaction: Interaction) -> None:
         )
 
 
-def _export(ledger: Ledger, member_id: int) -> tuple[int, discord.File]:
-    messages, known = list(chains.messages(ledger, member_id)), places.every(ledger)
+def _export(tx: Transaction, member_id: int) -> tuple[int, discord.File]:
+    messages, known = list(learned.messages(tx, member_id)), origins.every(tx)
     for message in messages:
-        message.channel_id, message.thread_id, *_ = known[message.place]
-        message.place = 0
+        message.channel_id, message.thread_id, *_ = known[message.origin]
+        message.origin = 0
     data = formats.export_lines(messages)
     if len(data) > _PLAIN_BYTES:
         return len(messages), discord.File(BytesIO(gzip.compress(data)), "my-messages.jsonl.gz")
@@ -113,7 +113,7 @@ async def forget(interaction: Interaction, message: discord.Message) -> None:
     async with handling(interaction) as exchange:
         if message.author.id != exchange.member.id and not interaction.permissions.manage_messages:
             raise UserError("Only its author, or someone with Manage Messages, can do that.")
-        erased = await exchange.guild.write(withdrawals.forget, [message.id])
+        erased = await exchange.server.write(withdrawals.forget, [message.id])
         await exchange.send(
             "Forgotten, for good." if erased else "I had not learned that one, and now never will."
         )

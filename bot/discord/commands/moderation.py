@@ -4,15 +4,15 @@ import discord
 from discord import app_commands
 from discord.app_commands import AppCommandChannel, AppCommandThread, Range
 
-from bot.discord.client import Commands, Interaction, guild_of
+from bot.discord.client import Commands, Interaction, server_of
 from bot.discord.commands.admin import require_admin
 from bot.discord.commands.channels import notify
 from bot.discord.components import Handler, button, choices, row
 from bot.discord.exchange import Exchange, counted, handling, plain
 from bot.errors import UserError
-from bot.store import chains, channels, guilds, members, preferences
-from bot.store.ledger import Ledger
+from bot.store import channels, guilds, learned, members, preferences
 from bot.store.settings import SERVER, Consent
+from bot.store.transaction import Transaction
 from bot.text import DEFAULT_PREFIXES, Blocklist
 
 Room = AppCommandChannel | AppCommandThread
@@ -37,8 +37,8 @@ async def replies(
 ) -> None:
     async with handling(interaction) as exchange:
         room = _room(channel)
-        await exchange.guild.write(preferences.set_replies, room, chance=chance, mentions=mentions)
-        now = exchange.guild.settings.replies_in(room, getattr(channel, "parent_id", room))
+        await exchange.server.write(preferences.set_replies, room, chance=chance, mentions=mentions)
+        now = exchange.server.settings.replies_in(room, getattr(channel, "parent_id", room))
         await exchange.send(
             f"{_where(channel)}, I reply unprompted to **{now.chance:g}%** of messages, and I"
             f" {'answer' if now.mentions else 'ignore'} mentions."
@@ -52,9 +52,9 @@ async def mute(
 ) -> None:
     async with handling(interaction) as exchange:
         until = int(exchange.bot.clock()) + minutes * 60 if minutes else 0
-        await exchange.guild.write(preferences.set_replies, _room(channel), muted_until=until)
+        await exchange.server.write(preferences.set_replies, _room(channel), muted_until=until)
         state = f"I will not reply until <t:{until}:f>" if minutes else "the mute is lifted"
-        if not minutes and exchange.guild.settings.replies_in().muted_until > exchange.bot.clock():
+        if not minutes and exchange.server.settings.replies_in().muted_until > exchange.bot.clock():
             state += ", but the whole server is still muted. Leave out `channel` to lift that"
         await exchange.send(f"{_where(channel)}, {state}.")
 
@@ -73,12 +73,14 @@ def _where(channel: Room | None) -> str:
 @app_commands.describe(phrase="Case and punctuation do not matter")
 async def block(interaction: Interaction, phrase: Range[str, 1, 100]) -> None:
     async with handling(interaction) as exchange:
-        await exchange.guild.write(preferences.block, phrase)
+        await exchange.server.write(preferences.block, phrase)
         await exchange.send("Blocked. I will never post that. `/markov-admin unblock` undoes it.")
 
 
 async def _suggest_phrase(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
-    phrases = guild_of(interaction).settings.blocked if interaction.permissions.manage_guild else ()
+    phrases = (
+        server_of(interaction).settings.blocked if interaction.permissions.manage_guild else ()
+    )
     return choices(phrase for phrase in phrases if Blocklist.normal(typed) in phrase)
 
 
@@ -87,7 +89,7 @@ async def _suggest_phrase(interaction: Interaction, typed: str) -> list[app_comm
 @app_commands.autocomplete(phrase=_suggest_phrase)
 async def unblock(interaction: Interaction, phrase: Range[str, 1, 100]) -> None:
     async with handling(interaction) as exchange:
-        await exchange.guild.write(preferences.unblock, phrase)
+        await exchange.server.write(preferences.unblock, phrase)
         await exchange.send("Unblocked. I may post that again.")
 
 
@@ -104,13 +106,13 @@ async def settings(
     cooldown: Range[float, 0, 3600] | None = None,
 ) -> None:
     async with handling(interaction) as exchange:
-        guild = exchange.guild
+        server = exchange.server
         prefixes = None
         if ignore_prefixes:
             prefixes = _NAMED_PREFIXES.get(ignore_prefixes.lower(), tuple(ignore_prefixes.split()))
         if ignore_prefixes or cooldown is not None:
-            await guild.write(preferences.change, ignore_prefixes=prefixes, cooldown=cooldown)
-        if consent == "opt-in" and (lost := len(await guild.read(members.not_opted_in))):
+            await server.write(preferences.change, ignore_prefixes=prefixes, cooldown=cooldown)
+        if consent == "opt-in" and (lost := len(await server.read(members.not_opted_in))):
             warning = (
                 f"Opt-in erases **{counted(lost, 'message')}** by members who have not opted in."
             )
@@ -118,26 +120,26 @@ async def settings(
             return
         notes = []
         if consent == "opt-in":
-            await guild.write(members.set_consent, consent)
+            await server.write(members.set_consent, consent)
             notes.append(_OPTED_IN)
-        elif consent == "opt-out" and (await guild.write(_end_opt_in, interaction.id)):
+        elif consent == "opt-out" and (await server.write(_end_opt_in, interaction.id)):
             notes.append("From now on I learn from everyone who has not opted out.")
-            learned = list(filter(guild.settings.learns, guild.settings.channels))
+            learned = list(filter(server.settings.learns, server.settings.channels))
             notes += await notify(exchange, learned)
         await exchange.send("\n".join([_describe(exchange), *notes]))
 
 
-def _end_opt_in(ledger: Ledger, now: int) -> bool:
+def _end_opt_in(tx: Transaction, now: int) -> bool:
     """What members wrote while they were promised opt-in must not slip in with a later sweep."""
-    if ledger.settings.consent != "opt-in":
+    if tx.settings.consent != "opt-in":
         return False
-    members.set_consent(ledger, "opt-out")
-    channels.skip_past(ledger, now)
+    members.set_consent(tx, "opt-out")
+    channels.skip_past(tx, now)
     return True
 
 
 def _describe(exchange: Exchange) -> str:
-    now = exchange.guild.settings
+    now = exchange.server.settings
     wishes = now.replies_in()
     return (
         f"Consent: **{now.consent}**\n"
@@ -152,7 +154,7 @@ def _describe(exchange: Exchange) -> str:
 async def confirm_opt_in(interaction: Interaction, asked_at: int) -> None:
     async with handling(interaction) as exchange:
         await _use_confirmation(exchange, asked_at)
-        await exchange.guild.write(members.set_consent, "opt-in")
+        await exchange.server.write(members.set_consent, "opt-in")
         await exchange.send(f"Done. {_OPTED_IN}")
 
 
@@ -160,7 +162,7 @@ async def confirm_opt_in(interaction: Interaction, asked_at: int) -> None:
 @app_commands.describe(user="The member", ignored="False learns their new messages again")
 async def ignore(interaction: Interaction, user: discord.User, ignored: bool = True) -> None:
     async with handling(interaction) as exchange:
-        erased = await exchange.guild.write(
+        erased = await exchange.server.write(
             members.change, user.id, interaction.id, ignored=ignored
         )
         await exchange.send(
@@ -174,8 +176,8 @@ async def ignore(interaction: Interaction, user: discord.User, ignored: bool = T
 @app_commands.command(description="Erase all that this server taught me, and stop learning")
 async def reset(interaction: Interaction) -> None:
     async with handling(interaction) as exchange:
-        await exchange.guild.settle()
-        count = sum((await exchange.guild.read(chains.counts)).values())
+        await exchange.server.settle()
+        count = sum((await exchange.server.read(learned.counts)).values())
         warning = (
             f"This erases **{counted(count, 'message')}** and stops all learning. Opt-outs stay."
         )
@@ -185,8 +187,8 @@ async def reset(interaction: Interaction) -> None:
 async def confirm_reset(interaction: Interaction, asked_at: int) -> None:
     async with handling(interaction) as exchange:
         await _use_confirmation(exchange, asked_at)
-        await exchange.guild.write(guilds.reset)
-        exchange.bot.history.stop([exchange.server.id])
+        await exchange.server.write(guilds.reset)
+        exchange.bot.history.stop([exchange.guild.id])
         await exchange.send("All erased. `/markov-admin setup` starts afresh.")
 
 

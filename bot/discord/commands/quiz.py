@@ -8,11 +8,11 @@ from functools import partial
 import discord
 from discord import app_commands
 
-from bot.brain.quiz import Question, ask
 from bot.discord.client import Interaction
 from bot.discord.components import Handler, button, row
 from bot.discord.exchange import handling, plain
 from bot.errors import UserError
+from bot.speech.quiz import Question, ask
 
 SECONDS = 45
 

@@ -12,8 +12,8 @@ from bot.discord.exchange import Exchange, counted, handling, plain
 from bot.discord.history import Progress
 from bot.discord.messages import Learnable, missing_permissions
 from bot.errors import UserError
-from bot.store import chains
-from bot.store.ledger import Ledger
+from bot.store import learned
+from bot.store.transaction import Transaction
 
 _SHOWN = 30
 
@@ -22,17 +22,17 @@ _SHOWN = 30
 @app_commands.describe(channel="Only this channel or category")
 async def status(interaction: Interaction, channel: Channel | None = None) -> None:
     async with handling(interaction) as exchange:
-        guild, server = exchange.guild, exchange.server
-        await guild.settle()
-        figures = await guild.read(_figures)
+        server, guild = exchange.server, exchange.guild
+        await server.settle()
+        figures = await server.read(_figures)
         counts: Counter[int] = Counter()
         newest: Counter[int] = Counter()
-        for id_, place in guild.places.items():
+        for id_, origin in server.origins.items():
             count, last = figures.get(id_, (0, 0))
-            if place.channel in guild.settings.channels or server.get_channel(place.channel):
-                counts[place.channel] += count
-                newest[place.channel] = max(newest[place.channel], last)
-        ids = list(dict.fromkeys([*guild.settings.channels, *counts]))
+            if origin.channel in server.settings.channels or guild.get_channel(origin.channel):
+                counts[origin.channel] += count
+                newest[origin.channel] = max(newest[origin.channel], last)
+        ids = list(dict.fromkeys([*server.settings.channels, *counts]))
         if channel:
             asked = channels_in(exchange, channel.id)
             ids = [id_ for id_ in ids if id_ in asked]
@@ -45,15 +45,15 @@ async def status(interaction: Interaction, channel: Channel | None = None) -> No
         ids.sort(key=lambda id_: not _missing(exchange, id_))  # problems must not be cut off
 
         lines = [f"I keep **{counted(sum(n for n, _ in figures.values()), 'message')}** in all."]
-        if guild.mind.partial:
+        if server.cache.partial:
             lines.append("Only the newest fit in my memory. My host can raise `memory_mb`.")
-        ruled = {it.channel for it in guild.places.values() if not it.shared}
-        ruled |= guild.settings.channels.keys()
+        ruled = {it.channel for it in server.origins.values() if not it.shared}
+        ruled |= server.settings.channels.keys()
         sources = [id_ for id_ in ids if id_ in ruled]
-        limits = await reach.describe(exchange.bot, guild, exchange.member, sources)
+        limits = await reach.describe(exchange.bot, server, exchange.member, sources)
         for id_ in ids[:_SHOWN]:
             facts = _facts(exchange, id_, counts[id_], newest[id_])
-            if reach.is_shared(guild, id_):
+            if reach.is_shared(server, id_):
                 facts.append("shared everywhere")
             elif id_ not in limits.sources:
                 facts.append("may appear in any channel")
@@ -63,13 +63,13 @@ async def status(interaction: Interaction, channel: Channel | None = None) -> No
         await exchange.send("\n".join(lines + limits.lines + files), view=limits.buttons)
 
 
-def _figures(ledger: Ledger) -> dict[int, tuple[int, int]]:
-    """For each place, its number of messages and its newest."""
-    return {id_: (n, chains.extent(ledger, id_)[1]) for id_, n in chains.counts(ledger).items()}
+def _figures(tx: Transaction) -> dict[int, tuple[int, int]]:
+    """For each origin, its number of messages and its newest."""
+    return {id_: (n, learned.extent(tx, id_)[1]) for id_, n in learned.counts(tx).items()}
 
 
 def _missing(exchange: Exchange, channel_id: int) -> list[str]:
-    channel = exchange.server.get_channel(channel_id)
+    channel = exchange.guild.get_channel(channel_id)
     return missing_permissions(channel) if isinstance(channel, Learnable) else ["View Channel"]
 
 
@@ -79,11 +79,11 @@ def _facts(exchange: Exchange, channel_id: int, count: int, newest: int) -> list
         facts.append(f"newest {discord.utils.format_dt(discord.utils.snowflake_time(newest), 'R')}")
     if missing := _missing(exchange, channel_id):
         facts.append(f"**I need {' and '.join(missing)}**")
-    elif progress := exchange.bot.history.progress(exchange.server.id, channel_id):
+    elif progress := exchange.bot.history.progress(exchange.guild.id, channel_id):
         facts.append(_progress(progress))
-    elif exchange.guild.settings.learns(channel_id):
+    elif exchange.server.settings.learns(channel_id):
         facts.append("up to date")
-    if not exchange.guild.settings.learns(channel_id):
+    if not exchange.server.settings.learns(channel_id):
         facts.append("not learning")
     return facts
 
@@ -101,11 +101,11 @@ def _progress(progress: Progress) -> str:
 def _imports(exchange: Exchange, figures: dict[int, tuple[int, int]]) -> list[str]:
     counts: Counter[str] = Counter()
     unused: Counter[str] = Counter()
-    for id_, place in exchange.guild.places.items():
-        if place.file and id_ in figures:
-            counts[place.file] += figures[id_][0]
-            if not place.shared and not exchange.server.get_channel(place.channel):
-                unused[place.file] += figures[id_][0]
+    for id_, origin in exchange.server.origins.items():
+        if origin.file and id_ in figures:
+            counts[origin.file] += figures[id_][0]
+            if not origin.shared and not exchange.guild.get_channel(origin.channel):
+                unused[origin.file] += figures[id_][0]
     lines = [
         f"Imported from {plain(name)}: {counted(count, 'message')}"
         + (f", **{unused[name]:,} unused**" if unused[name] else "")

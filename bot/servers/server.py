@@ -9,19 +9,20 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
-from bot.brain.corpus import Corpus, NothingLearnedError, View
-from bot.brain.inbox import Inbox
-from bot.brain.mind import Mind
 from bot.chain.part import Scope
 from bot.errors import UnavailableError
+from bot.index.cache import IndexCache
+from bot.index.corpus import Corpus, NothingLearnedError
+from bot.servers.inbox import Inbox
+from bot.speech.visible import Visible
 from bot.store import guilds
-from bot.store.ledger import Ledger
-from bot.store.places import Place
+from bot.store.origins import Origin
 from bot.store.settings import Settings
+from bot.store.transaction import Transaction
 from bot.text import Blocklist
 
 if TYPE_CHECKING:
-    from bot.brain.brain import Brain
+    from bot.servers.registry import Servers
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -32,61 +33,61 @@ _WAIT_FOR_NEW_MESSAGES = 0.5
 _blocklist = lru_cache(maxsize=256)(Blocklist)
 
 
-class Guild:
-    def __init__(self, brain: Brain, guild_id: int) -> None:
+class Server:
+    def __init__(self, servers: Servers, guild_id: int) -> None:
         self.id = guild_id
         self.settings = Settings()
         """To read; changes go through `write`."""
-        self.places: dict[int, Place] = {}
+        self.origins: dict[int, Origin] = {}
         self.revision = 0
         self.inbox = Inbox()
         self.committing = Inbox()
-        self.mind = Mind(brain.database, guild_id, brain.budget)
-        self._brain = brain
+        self.cache = IndexCache(servers.database, guild_id, servers.budget)
+        self._servers = servers
         self._recent: deque[int] = deque(maxlen=_REMEMBERED_SAYINGS)
 
     @property
     def in_use(self) -> bool:
         """Until it is, not even the ids of edited and deleted messages are kept."""
-        return bool(self.places or self.settings.channels)
+        return bool(self.origins or self.settings.channels)
 
     @property
     def blocklist(self) -> Blocklist:
         return _blocklist(self.settings.blocked)
 
     async def write(
-        self, work: Callable[Concatenate[Ledger, P], T], *args: P.args, **kwargs: P.kwargs
+        self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Commit the inbox and then `work`, in one transaction."""
-        (result,) = await self._brain.commit([self], lambda ledger: work(ledger, *args, **kwargs))
+        (result,) = await self._servers.commit([self], lambda tx: work(tx, *args, **kwargs))
         return result
 
     async def read(
-        self, work: Callable[Concatenate[Ledger, P], T], *args: P.args, **kwargs: P.kwargs
+        self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        database = self._brain.database
-        return await database.read(lambda db: work(Ledger(db, self.id), *args, **kwargs))
+        database = self._servers.database
+        return await database.read(lambda db: work(Transaction(db, self.id), *args, **kwargs))
 
     async def think(
         self,
-        places: Iterable[int],
-        work: Callable[Concatenate[View, P], T],
+        origins: Iterable[int],
+        work: Callable[Concatenate[Visible, P], T],
         *args: P.args,
         **kwargs: P.kwargs,
     ) -> T:
-        """Run `work` in a worker thread, on the messages in some places."""
-        scope = Scope(frozenset(places))
-        if not scope.places:
+        """Run `work` in a worker thread, on the messages in some origins."""
+        scope = Scope(frozenset(origins))
+        if not scope.origins:
             raise NothingLearnedError
 
         def answer(corpus: Corpus) -> T:
             index = corpus.index.within(scope)
             if not index.messages:
                 raise NothingLearnedError
-            view = View(corpus, scope, index, self.blocklist, self._recent, self._brain.rng)
-            return work(view, *args, **kwargs)
+            visible = Visible(corpus, scope, index, self.blocklist, self._recent, self._servers.rng)
+            return work(visible, *args, **kwargs)
 
-        return await self.mind.use(answer)
+        return await self.cache.use(answer)
 
     async def settle(self) -> None:
         """Catch up with all that has happened so far, here and in other processes.
@@ -94,10 +95,10 @@ class Guild:
         While the database cannot be written, new messages may wait, but erasures may not.
         """
         if self.inbox.erases or self.committing.erases:
-            await self._brain.flush([self])
+            await self._servers.flush([self])
         elif self.inbox.messages or self.committing.messages:
             with suppress(TimeoutError, UnavailableError):
-                await asyncio.wait_for(self._brain.flush([self]), _WAIT_FOR_NEW_MESSAGES)
-        stored = await self._brain.database.read(lambda db: guilds.revision(db, self.id))
+                await asyncio.wait_for(self._servers.flush([self]), _WAIT_FOR_NEW_MESSAGES)
+        stored = await self._servers.database.read(lambda db: guilds.revision(db, self.id))
         if stored != self.revision:
-            await self._brain.refresh()
+            await self._servers.refresh()

@@ -1,24 +1,21 @@
-"""All that is in memory for one guild, and what a question about it may see."""
+"""All that is in memory for one guild."""
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
-from random import Random
 
 import numpy as np
 
-from bot.brain.spelling import LetterIndexes
-from bot.brain.vocabulary import Vocabulary
 from bot.chain.chains import Chains, Numbers
 from bot.chain.index import Index
 from bot.chain.originality import unmarked
 from bot.chain.part import Scope
 from bot.errors import UserError
-from bot.store.ledger import Added, Change
-from bot.text import Blocklist
+from bot.index.letters import LetterIndexes
+from bot.index.vocabulary import Vocabulary
+from bot.store.transaction import Added, Change
 
 MAX_ORDER = 4
 
@@ -98,24 +95,3 @@ class Corpus:
                 scope: kept for scope, kept in baselines if not np.isin(kept.ids, ids).any()
             },
         )
-
-
-@dataclass(frozen=True)
-class View:
-    """A corpus as one question sees it: only `index` may show in the answer."""
-
-    corpus: Corpus
-    scope: Scope
-    index: Index
-    blocklist: Blocklist
-    recent: deque[int]
-    """Hashes of what the bot has lately said in this guild."""
-    rng: Random
-
-    @property
-    def vocabulary(self) -> Vocabulary:
-        return self.corpus.vocabulary
-
-    @property
-    def letters(self) -> Index:
-        return self.corpus.letters.get(self.scope, self.index, self.vocabulary)

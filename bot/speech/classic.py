@@ -6,14 +6,14 @@ from random import Random
 
 import numpy as np
 
-from bot.brain.corpus import NothingLearnedError
-from bot.brain.lookup import Neighbours, UnknownWordError
-from bot.brain.speech import Saying
 from bot.chain.chains import BOUNDARY, Chains
 from bot.chain.index import Index
 from bot.chain.probability import UNKNOWN
 from bot.chain.walk import Walker
 from bot.errors import UserError
+from bot.index.corpus import NothingLearnedError
+from bot.speech.generation import Saying
+from bot.speech.lookup import Neighbours, UnknownWordError
 
 _REMOVED = re.compile(r"[^\w\s-]|_")
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from bot.brain.corpus import View
-from bot.brain.speech import MAX_CHARACTERS, Request, say
 from bot.errors import UserError
+from bot.speech.generation import MAX_CHARACTERS, Request, say
+from bot.speech.visible import Visible
 from bot.text import folded, split
 
 _TRIES = 20
@@ -16,23 +16,23 @@ class Question(NamedTuple):
     real: bool
 
 
-def ask(view: View) -> Question:
+def ask(visible: Visible) -> Question:
     """Pair a generated message with a real one of as many words, then toss a coin.
 
     Both lose their capitals and punctuation, where a splice would show.
     """
-    sample = view.index.sample(_SAMPLE, view.rng)
+    sample = visible.index.sample(_SAMPLE, visible.rng)
     sizes = (sample.starts[1:] - sample.starts[:-1] - 1).tolist()
     for _ in range(_TRIES):
-        saying = say(view, Request())
+        saying = say(visible, Request())
         fake = split(saying.text)
         if not saying.original or len(fake) not in sizes:
             continue
-        row = view.rng.choice([row for row, size in enumerate(sizes) if size == len(fake)])
-        texts = folded(fake), folded(view.vocabulary.spell(sample.message(row)))
+        row = visible.rng.choice([row for row, size in enumerate(sizes) if size == len(fake)])
+        texts = folded(fake), folded(visible.vocabulary.spell(sample.message(row)))
         if all(
-            0 < len(text) <= MAX_CHARACTERS and not view.blocklist.blocks(text) for text in texts
+            0 < len(text) <= MAX_CHARACTERS and not visible.blocklist.blocks(text) for text in texts
         ):
-            real = view.rng.random() < 0.5
+            real = visible.rng.random() < 0.5
             return Question(texts[real], real)
     raise UserError("I need more messages here for a fair question. Chat a while and try again!")

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from bot.brain.corpus import View
 from bot.chain.chains import BOUNDARY
 from bot.chain.part import Tally
 from bot.errors import UserError
+from bot.speech.visible import Visible
 from bot.text import fold, join, split
 
 START, END = "(start)", "(end)"
@@ -55,19 +55,19 @@ class Neighbours(NamedTuple):
         return Neighbours(self.word, self.before[:_BEFORE], self.after[:DRAWN])
 
 
-def complete(view: View, typed: str) -> list[str]:
+def complete(visible: Visible, typed: str) -> list[str]:
     """Ways to finish the last word, commonest first. After other words, those that follow them."""
     words = split(typed)
     last = words.pop() if words and not typed[-1].isspace() else ""
-    context = [view.vocabulary.find(word) for word in words]
-    tally = _starting(view, view.index.followers(context), last and fold(last))
-    options = (join([*words, word]) for word, _ in _commonest(view, tally))
+    context = [visible.vocabulary.find(word) for word in words]
+    tally = _starting(visible, visible.index.followers(context), last and fold(last))
+    options = (join([*words, word]) for word, _ in _commonest(visible, tally))
     return list(
-        islice((option for option in options if not view.blocklist.blocks(option)), _COMPLETIONS)
+        islice((option for option in options if not visible.blocklist.blocks(option)), _COMPLETIONS)
     )
 
 
-def near(view: View, words: Sequence[str]) -> list[str]:
+def near(visible: Visible, words: Sequence[str]) -> list[str]:
     """Known words that look like the longest of these."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
@@ -75,41 +75,43 @@ def near(view: View, words: Sequence[str]) -> list[str]:
     wanted = fold(max(words, key=len))
     candidates = {
         word: None
-        for census in (part.followers(()) for part in view.index.parts)
-        for tally in (census, _starting(view, census, wanted[:2]))
-        for word, _ in islice(_commonest(view, tally), _CANDIDATES)
+        for census in (part.followers(()) for part in visible.index.parts)
+        for tally in (census, _starting(visible, census, wanted[:2]))
+        for word, _ in islice(_commonest(visible, tally), _CANDIDATES)
     }
     found = process.extract(
         wanted, list(candidates), scorer=OSA.normalized_similarity, score_cutoff=0.6, limit=25
     )
-    return [word for word, *_ in found if not view.blocklist.blocks(word)][:_NEAR]
+    return [word for word, *_ in found if not visible.blocklist.blocks(word)][:_NEAR]
 
 
-def totals(view: View) -> Totals:
-    census = view.index.followers(())
-    allowed = (pair for pair in _commonest(view, census) if not view.blocklist.blocks(pair[0]))
-    words = int(census.counts.sum()) - view.index.messages
-    return Totals(view.index.messages, words, len(census.keys) - 1, list(islice(allowed, _TOP)))
+def totals(visible: Visible) -> Totals:
+    census = visible.index.followers(())
+    allowed = (
+        pair for pair in _commonest(visible, census) if not visible.blocklist.blocks(pair[0])
+    )
+    words = int(census.counts.sum()) - visible.index.messages
+    return Totals(visible.index.messages, words, len(census.keys) - 1, list(islice(allowed, _TOP)))
 
 
-def neighbours(view: View, text: str, after: int | None = None) -> Neighbours:
+def neighbours(visible: Visible, text: str, after: int | None = None) -> Neighbours:
     """The main edges into a word, and those out of it: all, or the first `after`."""
     words = split(text)
     if len(words) != 1:
         raise UserError("Give exactly one word.")
-    vocabulary, blocks = view.vocabulary, view.blocklist.blocks
+    vocabulary, blocks = visible.vocabulary, visible.blocklist.blocks
     key = vocabulary.find(words[0])
-    followers = view.index.followers([key])
+    followers = visible.index.followers([key])
     if not len(followers.keys) or blocks(word := vocabulary.keys[key]):
-        raise UnknownWordError(near(view, words))
+        raise UnknownWordError(near(visible, words))
 
     total = int(followers.counts.sum())
     every_out = ((vocabulary.keys[k] or END, count / total) for k, count in _ranked(followers))
     out = list(islice((edge for edge in every_out if not blocks(f"{word} {edge[0]}")), after))
-    census = view.index.followers(())
+    census = visible.index.followers(())
     every_in = (
         (vocabulary.keys[other] or START, count / census.get(other))
-        for other, count in _ranked(view.index.predecessors(key))
+        for other, count in _ranked(visible.index.predecessors(key))
         if other != key
     )
     paths = [word, *(f"{word} {following}" for following, _ in out[:DRAWN])]
@@ -117,18 +119,18 @@ def neighbours(view: View, text: str, after: int | None = None) -> Neighbours:
     return Neighbours(word, list(islice(into, _BEFORE)), out)
 
 
-def spell(view: View, words: Sequence[int]) -> str:
+def spell(visible: Visible, words: Sequence[int]) -> str:
     """Word ids as text again."""
-    spellings = view.vocabulary.spell(word for word in words if word < len(view.vocabulary))
+    spellings = visible.vocabulary.spell(word for word in words if word < len(visible.vocabulary))
     if len(spellings) < len(words) or not all(spellings):
         raise UnknownWordError([])
     return join(spellings)
 
 
-def _starting(view: View, tally: Tally, prefix: str) -> Tally:
+def _starting(visible: Visible, tally: Tally, prefix: str) -> Tally:
     if not prefix:
         return tally
-    found = view.vocabulary.keys.starting(prefix, tally.keys)
+    found = visible.vocabulary.keys.starting(prefix, tally.keys)
     return Tally(tally.keys[found], tally.counts[found])
 
 
@@ -142,9 +144,9 @@ def _ranked(tally: Tally) -> Iterator[tuple[int, int]]:
         yield from ((pair & 0xFFFFFFFF, -(pair >> 32)) for pair in some.data)
 
 
-def _commonest(view: View, tally: Tally) -> Iterator[tuple[str, int]]:
+def _commonest(visible: Visible, tally: Tally) -> Iterator[tuple[str, int]]:
     """Plain words only: a mention or a mark is no use in a list."""
-    keys, is_mark = view.vocabulary.keys, view.vocabulary.is_mark
+    keys, is_mark = visible.vocabulary.keys, visible.vocabulary.is_mark
     for key, count in _ranked(tally):
         if key != BOUNDARY and not is_mark[key] and not (word := keys[key]).startswith("<"):
             yield word, count

@@ -7,13 +7,13 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from bot.brain.corpus import Corpus
-from bot.brain.tasks import uninterrupted
-from bot.brain.vocabulary import Vocabulary
 from bot.chain.chains import Joiner
-from bot.store import chains, words
+from bot.index.corpus import Corpus
+from bot.index.vocabulary import Vocabulary
+from bot.store import learned, words
 from bot.store.database import Database
-from bot.store.ledger import Change, Ledger, Removed
+from bot.store.transaction import Change, Removed, Transaction
+from bot.tasks import uninterrupted
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -31,16 +31,16 @@ class Budget:
 
     def __init__(self, limit: int) -> None:
         self.limit = limit
-        self.loaded: dict[Mind, int] = {}
+        self.loaded: dict[IndexCache, int] = {}
 
-    def charge(self, mind: "Mind", nbytes: int) -> None:
-        self.loaded.pop(mind, None)
-        self.loaded[mind] = nbytes
+    def charge(self, cache: "IndexCache", nbytes: int) -> None:
+        self.loaded.pop(cache, None)
+        self.loaded[cache] = nbytes
         while sum(self.loaded.values()) > self.limit and len(self.loaded) > 1:
             next(iter(self.loaded)).drop()
 
 
-class Mind:
+class IndexCache:
     def __init__(self, database: Database, guild_id: int, budget: Budget) -> None:
         self._database = database
         self._guild_id = guild_id
@@ -128,8 +128,8 @@ class Mind:
         What is committed meanwhile is pending, and patching it in afterwards makes all exact.
         """
         joiner = Joiner()
-        high, needed, whole = chains.LAST_ID, 0, True
-        while page := await self._read(chains.page, high):
+        high, needed, whole = learned.LAST_ID, 0, True
+        while page := await self._read(learned.page, high):
             if needed and needed + page.nbytes * _BYTES_PER_STORED_BYTE > self._budget.limit:
                 whole = False
                 log.warning("Guild %d exceeds memory_mb: using its newest messages", self._guild_id)
@@ -149,7 +149,9 @@ class Mind:
         return corpus
 
     async def _read(self, work: Callable[..., T], *arguments: int) -> T:
-        return await self._database.read(lambda db: work(Ledger(db, self._guild_id), *arguments))
+        return await self._database.read(
+            lambda db: work(Transaction(db, self._guild_id), *arguments)
+        )
 
 
 async def _give_back_scratch(corpus: Corpus) -> None:

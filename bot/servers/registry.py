@@ -12,15 +12,15 @@ from pathlib import Path
 from random import Random
 from typing import NoReturn, TypeVar
 
-from bot.brain.guild import Guild
-from bot.brain.inbox import Inbox
-from bot.brain.mind import Budget
-from bot.brain.tasks import uninterrupted
 from bot.errors import UnavailableError
+from bot.index.cache import Budget
+from bot.servers.inbox import Inbox
+from bot.servers.server import Server
 from bot.store import guilds
 from bot.store.database import Database
 from bot.store.guilds import Shape
-from bot.store.ledger import Ledger, Removed
+from bot.store.transaction import Removed, Transaction
+from bot.tasks import uninterrupted
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -33,21 +33,21 @@ _MAX_WAITING = 200_000
 """Events kept in memory while the database cannot be written, before the bot gives up."""
 
 
-class Brain:
+class Servers:
     def __init__(self, database: Database, memory_mb: int, rng: Random) -> None:
         self.database = database
         self.budget = Budget(memory_mb << 20)
         self.rng = rng
         self._writing = asyncio.Lock()
         """Held from the start of a commit until the guilds in memory reflect it."""
-        self._guilds: dict[int, Guild] = {}
+        self._servers: dict[int, Server] = {}
         self._unscrubbed = False
 
     @classmethod
     @asynccontextmanager
     async def open(
         cls, path: Path | None, key: str = "", *, memory_mb: int, rng: Random
-    ) -> AsyncIterator[Brain]:
+    ) -> AsyncIterator[Servers]:
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         async with Database.open(path, key) as database:
             self = cls(database, memory_mb, rng)
@@ -58,10 +58,10 @@ class Brain:
                 await self.flush()
                 await self._scrub()
 
-    def guild(self, guild_id: int) -> Guild:
-        if guild_id not in self._guilds:
-            self._guilds[guild_id] = Guild(self, guild_id)
-        return self._guilds[guild_id]
+    def get(self, guild_id: int) -> Server:
+        if guild_id not in self._servers:
+            self._servers[guild_id] = Server(self, guild_id)
+        return self._servers[guild_id]
 
     async def refresh(self) -> None:
         """Take over what other processes have changed."""
@@ -69,59 +69,63 @@ class Brain:
         def changed(db: sqlite3.Connection) -> dict[int, tuple[int, Shape]]:
             stored = guilds.revisions(db)
             return {
-                id_: (stored.get(id_, 0), guilds.shape(Ledger(db, id_)))
+                id_: (stored.get(id_, 0), guilds.shape(Transaction(db, id_)))
                 for id_ in stored.keys() | known.keys()
                 if stored.get(id_, 0) != known.get(id_, 0)
             }
 
         async with self._writing:
-            known = {guild.id: guild.revision for guild in self._guilds.values()}
+            known = {server.id: server.revision for server in self._servers.values()}
             for guild_id, (revision, shape) in (await self.database.read(changed)).items():
-                guild = self.guild(guild_id)
-                guild.revision, (guild.settings, guild.places) = revision, shape
-                guild.mind.drop()
+                server = self.get(guild_id)
+                server.revision, (server.settings, server.origins) = revision, shape
+                server.cache.drop()
 
-    async def flush(self, some: Sequence[Guild] | None = None) -> None:
+    async def flush(self, some: Sequence[Server] | None = None) -> None:
         """Commit the inboxes of some guilds, or of all."""
         if some is None:
-            some = [guild for guild in self._guilds.values() if guild.inbox or guild.committing]
+            some = [
+                server for server in self._servers.values() if server.inbox or server.committing
+            ]
         if some:
             await self.commit(some, lambda _: None)
 
-    async def commit(self, some: Sequence[Guild], work: Callable[[Ledger], T]) -> list[T]:
+    async def commit(self, some: Sequence[Server], work: Callable[[Transaction], T]) -> list[T]:
         """For each guild, store its inbox and run `work`, all in one transaction."""
         return await uninterrupted(self._commit(some, work))
 
-    async def _commit(self, some: Sequence[Guild], work: Callable[[Ledger], T]) -> list[T]:
-        def apply(db: sqlite3.Connection, guild: Guild) -> tuple[T, Ledger, bool, Shape | None]:
-            ledger = Ledger(db, guild.id, create=True)
-            in_step = ledger.revision == guild.revision
-            guild.committing.store(ledger)
-            result = work(ledger)
-            ledger.finish()
-            shape = guilds.shape(ledger) if ledger.reshaped or not in_step else None
-            return result, ledger, in_step and not ledger.wiped, shape
+    async def _commit(self, some: Sequence[Server], work: Callable[[Transaction], T]) -> list[T]:
+        def apply(
+            db: sqlite3.Connection, server: Server
+        ) -> tuple[T, Transaction, bool, Shape | None]:
+            tx = Transaction(db, server.id, create=True)
+            in_step = tx.revision == server.revision
+            server.committing.store(tx)
+            result = work(tx)
+            tx.finish()
+            shape = guilds.shape(tx) if tx.reshaped or not in_step else None
+            return result, tx, in_step and not tx.wiped, shape
 
         async with self._writing:
-            for guild in some:
-                guild.committing, guild.inbox = guild.inbox, Inbox()
+            for server in some:
+                server.committing, server.inbox = server.inbox, Inbox()
             try:
-                done = await self.database.write(lambda db: [apply(db, guild) for guild in some])
+                done = await self.database.write(lambda db: [apply(db, server) for server in some])
             except BaseException:
-                for guild in some:
-                    guild.inbox.put_back(guild.committing)
+                for server in some:
+                    server.inbox.put_back(server.committing)
                 raise
             finally:
-                for guild in some:
-                    guild.committing = Inbox()
-            for guild, (_, ledger, patchable, shape) in zip(some, done, strict=True):
-                guild.revision = ledger.revision
-                guild.settings, guild.places = shape or (guild.settings, guild.places)
-                guild.mind.note(ledger.changes)
+                for server in some:
+                    server.committing = Inbox()
+            for server, (_, tx, patchable, shape) in zip(some, done, strict=True):
+                server.revision = tx.revision
+                server.settings, server.origins = shape or (server.settings, server.origins)
+                server.cache.note(tx.changes)
                 if not patchable:
-                    guild.mind.drop()
-                erased = any(isinstance(change, Removed) for change in ledger.changes)
-                self._unscrubbed |= erased or ledger.wiped
+                    server.cache.drop()
+                erased = any(isinstance(change, Removed) for change in tx.changes)
+                self._unscrubbed |= erased or tx.wiped
         return [result for result, *_ in done]
 
     async def keep_committing(self) -> NoReturn:
@@ -134,7 +138,7 @@ class Brain:
                 await self.flush()
                 await self._scrub()
             except UnavailableError as error:
-                if sum(len(guild.inbox) for guild in self._guilds.values()) > _MAX_WAITING:
+                if sum(len(server.inbox) for server in self._servers.values()) > _MAX_WAITING:
                     raise
                 if not failing:
                     log.error("%s New messages wait in memory until then.", error)
@@ -149,8 +153,8 @@ class Brain:
         while True:
             await asyncio.sleep(_TIDY_EVERY)
             await self.refresh()
-            for mind in list(self.budget.loaded):
-                await mind.tidy()
+            for cache in list(self.budget.loaded):
+                await cache.tidy()
 
     async def _scrub(self) -> None:
         if self._unscrubbed:

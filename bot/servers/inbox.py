@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from bot.message import Message
 from bot.store import channels, cursors, learning, posts, withdrawals
-from bot.store.ledger import Ledger
 from bot.store.posts import Post
+from bot.store.transaction import Transaction
 
 
 @dataclass
@@ -33,10 +33,10 @@ class Inbox:
         self.synced = earlier.synced | self.synced
         self.posts |= earlier.posts
 
-    def store(self, ledger: Ledger) -> None:
-        withdrawals.forget(ledger, self.deleted)
-        learning.observe(ledger, self.messages)
+    def store(self, tx: Transaction) -> None:
+        withdrawals.forget(tx, self.deleted)
+        learning.observe(tx, self.messages)
         for room in self.deleted_rooms:
-            channels.deleted(ledger, room)
-        cursors.advance(ledger, self.synced)
-        posts.save(ledger, self.posts)
+            channels.deleted(tx, room)
+        cursors.advance(tx, self.synced)
+        posts.save(tx, self.posts)

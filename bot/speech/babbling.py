@@ -1,13 +1,13 @@
 """Text from the letter chain, and the chain as a matrix."""
 
-from bot.brain.corpus import View
-from bot.brain.spelling import GAP
 from bot.chain import matrix
 from bot.chain.chains import BOUNDARY
 from bot.chain.index import Index
 from bot.chain.matrix import Matrix
 from bot.chain.walk import Walker
 from bot.errors import UserError
+from bot.index.letters import GAP
+from bot.speech.visible import Visible
 from bot.text import fold, letters, split
 
 _TRIES = 30
@@ -19,30 +19,30 @@ def letters_of(text: str) -> str:
     return " ".join(filter(None, (letters(fold(word)) for word in split(text))))
 
 
-def known_ending(view: View, start: str) -> str:
+def known_ending(visible: Visible, start: str) -> str:
     """The longest end of `start` that has been written here, so that nobody dictates text."""
     start = letters_of(start)
     endings = (start[cut:].lstrip() for cut in range(len(start)))
-    return next((end for end in endings if view.letters.holds(list(map(ord, end)))), "")
+    return next((end for end in endings if visible.letters.holds(list(map(ord, end)))), "")
 
 
-def babble(view: View, start: str = "", length: int = 200, order: int = 3) -> str:
+def babble(visible: Visible, start: str = "", length: int = 200, order: int = 3) -> str:
     """Exactly `length` letters and gaps, beginning with the letters of `start`."""
-    walker = Walker([_chain(view)], view.rng)
+    walker = Walker([_chain(visible)], visible.rng)
     head = letters_of(start)
     if start.strip() and not head:
         raise UserError("The start must hold at least one letter.")
     for _ in range(_TRIES):
         text = _walk(walker, head, length, order)
-        if not view.blocklist.blocks(text):
+        if not visible.blocklist.blocks(text):
             return text
     raise UserError("I found nothing that I may say to that. Try another start.")
 
 
-def _chain(view: View) -> Index:
-    if not view.letters.messages:
+def _chain(visible: Visible) -> Index:
+    if not visible.letters.messages:
         raise UserError("There are no letters to draw on yet.")
-    return view.letters
+    return visible.letters
 
 
 def _walk(walker: Walker, head: str, length: int, order: int) -> str:
@@ -64,13 +64,13 @@ def _walk(walker: Walker, head: str, length: int, order: int) -> str:
     return "".join(map(chr, written[:length]))
 
 
-def transitions(view: View, alphabet: str = "") -> tuple[str, Matrix]:
+def transitions(visible: Visible, alphabet: str = "") -> tuple[str, Matrix]:
     """The first-order chain among some letters, or the commonest. A dot stands for the gap."""
     if not alphabet:
-        census = _chain(view).followers(())
+        census = _chain(visible).followers(())
         common = census.counts * 5_000 >= census.counts.sum()
         ranked = census.keys[common][census.counts[common].argsort()[::-1]].tolist()
-        shown = [chr(key) for key in ranked if key > GAP and not view.blocklist.blocks(chr(key))]
+        shown = [chr(key) for key in ranked if key > GAP and not visible.blocklist.blocks(chr(key))]
         alphabet = "".join(sorted(shown[:_LETTERS_DRAWN])) + "."
     keys = [ord(letter) for letter in alphabet.replace(".", " ")]
-    return alphabet, matrix.transitions(_chain(view), keys)
+    return alphabet, matrix.transitions(_chain(visible), keys)

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bot.brain.corpus import View
-from bot.brain.lookup import UnknownWordError, near
 from bot.chain.index import Index
 from bot.chain.originality import MAX_SHARED, is_original
 from bot.chain.walk import Position, Walk, Walker
 from bot.errors import UserError
+from bot.speech.lookup import UnknownWordError, near
+from bot.speech.visible import Visible
 from bot.text import folded, is_word, join, render, split
 
 MAX_WORDS = 300
@@ -74,41 +74,43 @@ class Saying:
     """That seed as text, if it is only a part of what was asked for."""
 
 
-def say(view: View, request: Request) -> Saying:
+def say(visible: Visible, request: Request) -> Saying:
     if len(request.seed) > MAX_SEED:
         raise UserError(f"A seed can be at most {MAX_SEED} characters long.")
-    voices = [view.index.within(view.scope._replace(author=author)) for author in request.authors]
+    voices = [
+        visible.index.within(visible.scope._replace(author=author)) for author in request.authors
+    ]
     for author, voice in zip(request.authors, voices, strict=True):
         if not voice.messages:
             raise UserError(f"I have no messages by <@{author}> to use here. Pick someone else.")
-    voices = voices or [view.index]
+    voices = voices or [visible.index]
     asked = split(request.seed)
-    seed = _longest_known(view, voices, asked)[: request.words]
+    seed = _longest_known(visible, voices, asked)[: request.words]
     if asked and not seed:
-        raise UnknownWordError(near(replace(view, index=voices[0]), asked))
-    keys = tuple(map(view.vocabulary.find, seed))
+        raise UnknownWordError(near(replace(visible, index=voices[0]), asked))
+    keys = tuple(map(visible.vocabulary.find, seed))
 
-    draft = _compose(view, voices, keys, request)
+    draft = _compose(visible, voices, keys, request)
     if keys and not request.position and not (draft and draft.merit.original):
-        around = _compose(view, voices, keys, replace(request, position="anywhere"))
+        around = _compose(visible, voices, keys, replace(request, position="anywhere"))
         draft = max(filter(None, (draft, around)), key=lambda it: it.merit[:2], default=None)
-    saying = _adopt(view, draft, keys)
+    saying = _adopt(visible, draft, keys)
     if _count_words(seed) < _count_words(asked):
         return replace(saying, shortened_to=folded(seed))
     return saying
 
 
-def reply(view: View, prompt: str, prompt_id: int = 0) -> Saying:
+def reply(visible: Visible, prompt: str, prompt_id: int = 0) -> Saying:
     """Build on the prompt's most telling word. The prompt, if learned, is not drawn on."""
-    vocabulary = view.vocabulary
-    index = view.index.without(np.array([prompt_id]))
-    voices = [index if index.messages else view.index]
+    vocabulary = visible.vocabulary
+    index = visible.index.without(np.array([prompt_id]))
+    voices = [index if index.messages else visible.index]
     asked = [vocabulary.find(word) for word in split(prompt)]
-    telling = _most_telling(view, index, asked)
+    telling = _most_telling(visible, index, asked)
     drafts: list[Draft] = []
     for key in telling[:3]:
         for _ in range(_REPLY_DRAFTS):
-            if draft := _compose(view, voices, (key,), REPLY, avoid=asked):
+            if draft := _compose(visible, voices, (key,), REPLY, avoid=asked):
                 drafts.append(draft)
             if not draft or not draft.merit.original:
                 break
@@ -116,13 +118,13 @@ def reply(view: View, prompt: str, prompt_id: int = 0) -> Saying:
             break
     best = max(drafts, key=lambda d: (d.merit, len({*telling} & {*d.walk.keys})), default=None)
     if not best:
-        return _adopt(view, _compose(view, voices, (), REPLY, avoid=asked), ())
-    return _adopt(view, best, (next(key for key in telling if key in best.walk.keys),))
+        return _adopt(visible, _compose(visible, voices, (), REPLY, avoid=asked), ())
+    return _adopt(visible, best, (next(key for key in telling if key in best.walk.keys),))
 
 
-def _most_telling(view: View, index: Index, keys: Sequence[int]) -> list[int]:
+def _most_telling(visible: Visible, index: Index, keys: Sequence[int]) -> list[int]:
     """The known keys, rarest first, but uncommon plain words before numbers, paths and marks."""
-    census, words = index.followers(()), view.vocabulary.keys
+    census, words = index.followers(()), visible.vocabulary.keys
     common = census.counts.sum() * _COMMON_SHARE
     counts = {key: count for key in keys if (count := census.get(key))}
 
@@ -131,16 +133,16 @@ def _most_telling(view: View, index: Index, keys: Sequence[int]) -> list[int]:
         plain = word.isalpha() and counts[key] < common
         return not plain, not word[0].isalnum(), counts[key], -len(word)
 
-    return sorted((key for key in counts if not view.blocklist.blocks(words[key])), key=rank)
+    return sorted((key for key in counts if not visible.blocklist.blocks(words[key])), key=rank)
 
 
 def _count_words(words: Sequence[str]) -> int:
     return sum(map(is_word, words))
 
 
-def _longest_known(view: View, voices: Sequence[Index], words: list[str]) -> list[str]:
+def _longest_known(visible: Visible, voices: Sequence[Index], words: list[str]) -> list[str]:
     """The run with the most words that one message holds, and that is not blocked."""
-    keys = [view.vocabulary.find(word) for word in words]
+    keys = [visible.vocabulary.find(word) for word in words]
     runs: list[list[str]] = [[]]
     end = 0
     for start in range(len(words)):
@@ -148,7 +150,7 @@ def _longest_known(view: View, voices: Sequence[Index], words: list[str]) -> lis
         while (
             end < len(words)
             and any(voice.holds(keys[start : end + 1]) for voice in voices)
-            and not view.blocklist.blocks(join(words[start : end + 1]))
+            and not visible.blocklist.blocks(join(words[start : end + 1]))
         ):
             end += 1
         runs.append(words[start:end])
@@ -156,18 +158,18 @@ def _longest_known(view: View, voices: Sequence[Index], words: list[str]) -> lis
 
 
 def _compose(
-    view: View,
+    visible: Visible,
     voices: Sequence[Index],
     seed: tuple[int, ...],
     request: Request,
     avoid: Sequence[int] = (),
 ) -> Draft | None:
     """The first walk with every merit, or else the best; `None` if none may be posted."""
-    corpus, is_mark = view.corpus, view.vocabulary.is_mark
+    corpus, is_mark = visible.corpus, visible.vocabulary.is_mark
     best = None
-    for walk in _walks(voices, view.rng, seed, request):
+    for walk in _walks(voices, visible.rng, seed, request):
         merit = Merit(
-            fresh=hash(tuple(walk.keys)) not in view.recent,
+            fresh=hash(tuple(walk.keys)) not in visible.recent,
             complete=walk.complete,
             long_enough=len(walk.keys) >= min(_GOOD_LENGTH, (request.words + 1) // 2),
         )
@@ -181,11 +183,11 @@ def _compose(
         )
         if best and merit <= best.merit:
             continue
-        text = render(view.vocabulary.spell(walk.words))
+        text = render(visible.vocabulary.spell(walk.words))
         if len(text) > MAX_CHARACTERS and len(walk.keys) > max(len(seed), 1):
             shorter = replace(request, words=max(len(walk.keys) * 2 // 3, len(seed), 1))
-            return _compose(view, voices, seed, shorter, avoid)
-        if len(text) <= MAX_CHARACTERS and not view.blocklist.blocks(text):
+            return _compose(visible, voices, seed, shorter, avoid)
+        if len(text) <= MAX_CHARACTERS and not visible.blocklist.blocks(text):
             best = Draft(merit, walk, text)
             if all(merit):
                 break
@@ -233,9 +235,9 @@ def _explains(voice: Index, walk: Walk) -> bool:
     return all(map(voice.holds, pairwise(walk.keys)))
 
 
-def _adopt(view: View, draft: Draft | None, seed: tuple[int, ...]) -> Saying:
+def _adopt(visible: Visible, draft: Draft | None, seed: tuple[int, ...]) -> Saying:
     if not draft:
         raise UserError("I found nothing that I may say to that. Try other words.")
-    view.recent.append(hash(tuple(draft.walk.keys)))
+    visible.recent.append(hash(tuple(draft.walk.keys)))
     word_for = dict(zip(draft.walk.keys, draft.walk.words, strict=True))
     return Saying(draft.text, draft.merit.original, draft.walk.sources, [word_for[k] for k in seed])

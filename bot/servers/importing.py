@@ -10,13 +10,13 @@ from typing import Any, Protocol
 import msgspec
 from xxhash import xxh3_64_intdigest
 
-from bot.brain.guild import Guild
 from bot.errors import UnavailableError, UserError
 from bot.message import Message
-from bot.store import cursors, learning, places, transfer, withdrawals
+from bot.servers.server import Server
+from bot.store import cursors, learning, origins, transfer, withdrawals
 from bot.store.learning import KNOWN, LEARNED
-from bot.store.ledger import Ledger
-from bot.store.places import Place
+from bot.store.origins import Origin
+from bot.store.transaction import Transaction
 from bot.store.transfer import Manifest
 
 MAX_NAME = 100
@@ -61,7 +61,7 @@ class Summary:
 
 @dataclass
 class Import:
-    guild: Guild
+    server: Server
     file: File
     channel: int = 0
     """Treat all of it as this channel's text."""
@@ -84,11 +84,11 @@ class Import:
     async def run(self, on_progress: Callable[[float], object] = lambda _: None) -> Summary:
         restoring = self._manifest if self.trusted else None
         if restoring:
-            await self.guild.write(transfer.restore_choices, restoring)
+            await self.server.write(transfer.restore_choices, restoring)
         runs = self.file.batches(1_000)
         try:
             while batch := await asyncio.to_thread(self._next_batch, runs):
-                self.summary.outcomes += await self.guild.write(self._store, batch)
+                self.summary.outcomes += await self.server.write(self._store, batch)
                 on_progress(self.file.progress())
         except UserError as error:
             if isinstance(error, UnavailableError) or not self.summary.outcomes[LEARNED]:
@@ -98,7 +98,7 @@ class Import:
                 " kept; importing the mended file adds the rest."
             ) from None
         if restoring:
-            await self.guild.write(transfer.restore_progress, restoring)
+            await self.server.write(transfer.restore_progress, restoring)
         self.summary.outcomes += self.file.skipped
         return self.summary
 
@@ -125,68 +125,68 @@ class Import:
             return withdrawals.stand_in(message.sent, digest)
         return -(_UNDATED | digest % (_UNDATED - 1))
 
-    def _store(self, ledger: Ledger, batch: list[Message]) -> Counter[str]:
-        wanted = self._unfetched(ledger, batch) if self.file.from_discord else batch
+    def _store(self, tx: Transaction, batch: list[Message]) -> Counter[str]:
+        wanted = self._unfetched(tx, batch) if self.file.from_discord else batch
         self.summary.authorless |= not all(message.author_id for message in batch)
-        number = cache(lambda *origin: places.number(ledger, self._place(*origin)))
+        number = cache(lambda *origin: origins.number(tx, self._origin(*origin)))
         outcomes = learning.learn(
-            ledger,
+            tx,
             wanted,
-            lambda message: number(message.channel_id, message.thread_id, message.place),
-            prefixes=() if self._manifest else ledger.settings.ignore_prefixes,
+            lambda message: number(message.channel_id, message.thread_id, message.origin),
+            prefixes=() if self._manifest else tx.settings.ignore_prefixes,
             overrule=bool(self.channel or self.shared),
         )
         return outcomes + Counter({KNOWN: len(batch) - len(wanted)})
 
-    def _unfetched(self, ledger: Ledger, batch: list[Message]) -> list[Message]:
+    def _unfetched(self, tx: Transaction, batch: list[Message]) -> list[Message]:
         """A copy of a channel is only of use where Discord's own history has not been read.
 
         What that history lacked was deleted, or is by a member who opted out.
         """
-        whole = {room: it for room, it in cursors.every(ledger).items() if it.whole}
+        whole = {room: it for room, it in cursors.every(tx).items() if it.whole}
         if self.file.format == "exporter-csv":
             if (self.channel or batch[0].channel_id) in whole:
                 return []
-            superseded = withdrawals.superseded(ledger, [row.id for row in batch if row.sent])
+            superseded = withdrawals.superseded(tx, [row.id for row in batch if row.sent])
             return [row for row in batch if row.id not in superseded]
-        withdrawals.erase_stand_ins(ledger, [row.id for row in batch])
-        chosen = ledger.settings.channels
+        withdrawals.erase_stand_ins(tx, [row.id for row in batch])
+        chosen = tx.settings.channels
         gapless = {id_ for id_, it in chosen.items() if it.learning and not it.floor}
         read = {room: it.synced for room, it in whole.items() if it.channel in gapless}
         return [it for it in batch if not 0 < it.id <= read.get(it.thread_id or it.channel_id, 0)]
 
-    def _place(self, channel: int, thread: int, exported: int) -> Place:
+    def _origin(self, channel: int, thread: int, exported: int) -> Origin:
         mirror = self.file.from_discord
-        place = Place(channel, thread, self._name, not channel and not mirror, mirror)
+        origin = Origin(channel, thread, self._name, not channel and not mirror, mirror)
         if self._manifest:
-            if not 0 < exported <= len(self._manifest.places):
+            if not 0 < exported <= len(self._manifest.origins):
                 raise UserError(f"{self.file.name}: a message names a place that line 1 lacks.")
-            place = self._manifest.places[exported - 1]
+            origin = self._manifest.origins[exported - 1]
             if not self.trusted:  # all of an upload goes by its name, for `remove` to find
-                place = place._replace(file=self._name)
+                origin = origin._replace(file=self._name)
             elif self.channel or self.shared:
-                place = place._replace(file=place.file or self._name)
-        if self.channel and self.channel not in (place.channel, place.thread):
+                origin = origin._replace(file=origin.file or self._name)
+        if self.channel and self.channel not in (origin.channel, origin.thread):
             # Discord's history would contradict ids from another channel; a CSV file has none.
             mirror = self.file.format == "exporter-csv"
-            place = Place(self.channel, 0, place.file, False, mirror)
+            origin = Origin(self.channel, 0, origin.file, False, mirror)
         if self.shared:
-            place = place._replace(shared=True)
-        self._rooms.add((place.channel, place.thread))
+            origin = origin._replace(shared=True)
+        self._rooms.add((origin.channel, origin.thread))
         if len(self._rooms) > MAX_ROOMS and not self.trusted:
             raise UserError(
                 f"{self.file.name}: an upload can hold {MAX_ROOMS:,} channels and threads."
             )
-        if not place.shared and place.file:
-            self.summary.channels.add(place.channel)
-        return place
+        if not origin.shared and origin.file:
+            self.summary.channels.add(origin.channel)
+        return origin
 
 
-def remove(ledger: Ledger, name: str) -> int:
+def remove(tx: Transaction, name: str) -> int:
     """Erase an import as a whole, and say how many messages that was."""
     name = name[-MAX_NAME:]
-    if not name or all(place.file != name for place in places.every(ledger).values()):
+    if not name or all(origin.file != name for origin in origins.every(tx).values()):
         raise UserError(
             "No import has that name: `/markov-admin status` and `markov-bot stats` list them."
         )
-    return len(places.erase(ledger, lambda place: place.file == name))
+    return len(origins.erase(tx, lambda origin: origin.file == name))

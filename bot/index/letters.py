@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from bot.brain.vocabulary import Vocabulary
 from bot.chain.chains import BOUNDARY, PIECE, Chains, Numbers, Words
 from bot.chain.index import Index
 from bot.chain.part import Scope
+from bot.index.vocabulary import Vocabulary
 from bot.text import letters
 
 GAP = ord(" ")
@@ -44,7 +44,7 @@ class LetterIndexes:
     def plus(self, chains: Chains, vocabulary: Vocabulary) -> LetterIndexes:
         grown = {}
         for scope, before in self.by_scope.items():
-            rows = np.flatnonzero(np.isin(chains.places, list(scope.places)))
+            rows = np.flatnonzero(np.isin(chains.origins, list(scope.origins)))
             index = _plus(before, _Speller(vocabulary)(chains.take(rows)))
             if sum(part.size for part in index.parts) <= WINDOW * 1.1:
                 grown[scope] = index
@@ -68,7 +68,7 @@ class _Speller(dict[int, str]):
     def __call__(self, chains: Chains) -> Chains:
         text = "".join(map(self.__getitem__, self._vocabulary.key_of[chains.words].tolist()))
         points = np.frombuffer(text[:-1].encode("utf-32-le"), "<u4")
-        spelled = Chains.of(chains.ids, chains.places, chains.authors, points)
+        spelled = Chains.of(chains.ids, chains.origins, chains.authors, points)
         return spelled.take(np.flatnonzero(np.diff(spelled.starts) > 2))
 
 

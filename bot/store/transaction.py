@@ -31,13 +31,13 @@ class Removed(NamedTuple):
 Change = Added | Removed
 
 
-class Ledger:
+class Transaction:
     def __init__(self, db: sqlite3.Connection, guild_id: int, *, create: bool = False) -> None:
         self.db = db
         self.changes: list[Change] = []
         """What happened to the guild's chain, in order, for a loaded index to repeat."""
         self.reshaped = False
-        """Whether the guild's settings or places changed."""
+        """Whether the guild's settings or origins changed."""
         self.wiped = False
         """Whether all its messages were erased, which `changes` does not list."""
         query = "SELECT slot, revision, next_word, settings FROM guilds WHERE id = ?"

@@ -3,33 +3,33 @@ from random import Random
 
 import pytest
 
-from bot.brain import speech
-from bot.brain.brain import Brain
 from bot.message import Message
+from bot.servers.registry import Servers
+from bot.speech import generation
 from bot.store import channels
 
 
 class Pupil:
     """A guild that learns from channel 1, on a real database file."""
 
-    def __init__(self, brain):
-        self.brain = brain
-        self.guild = brain.guild(1)
+    def __init__(self, servers):
+        self.servers = servers
+        self.server = servers.get(1)
         self.ids = count(1000)
 
     async def learn(self, *texts, author=1):
-        await self.guild.write(channels.start, [1], 0, None)
+        await self.server.write(channels.start, [1], 0, None)
         messages = [Message(text, next(self.ids), 1, author_id=author) for text in texts]
-        self.guild.inbox.messages += messages
-        await self.brain.flush()
+        self.server.inbox.messages += messages
+        await self.servers.flush()
         return [message.id for message in messages]
 
     async def think(self, work, *arguments):
-        await self.guild.settle()
-        return await self.guild.think(self.guild.places, work, *arguments)
+        await self.server.settle()
+        return await self.server.think(self.server.origins, work, *arguments)
 
     async def say(self, seed="", **options):
-        return await self.think(speech.say, speech.Request(seed, **options))
+        return await self.think(generation.say, generation.Request(seed, **options))
 
     async def texts(self, count, seed="", **options):
         return [(await self.say(seed, **options)).text for _ in range(count)]
@@ -37,8 +37,8 @@ class Pupil:
 
 @pytest.fixture
 async def pupil(tmp_path):
-    async with Brain.open(tmp_path / "markov.db", memory_mb=64, rng=Random(1)) as brain:
-        yield Pupil(brain)
+    async with Servers.open(tmp_path / "markov.db", memory_mb=64, rng=Random(1)) as servers:
+        yield Pupil(servers)
 
 
 @pytest.fixture(scope="session")

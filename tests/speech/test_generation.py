@@ -2,11 +2,11 @@ from random import Random
 
 import pytest
 
-from bot.brain import speech
-from bot.brain.corpus import NothingLearnedError
-from bot.brain.lookup import UnknownWordError
 from bot.chain.walk import Walker
 from bot.errors import UserError
+from bot.index.corpus import NothingLearnedError
+from bot.speech import generation
+from bot.speech.lookup import UnknownWordError
 from bot.store import preferences
 
 
@@ -107,7 +107,7 @@ async def test_an_unknown_seed_gets_near_words(pupil, chatter):
 async def test_a_loop_stops_within_discords_limit(pupil, word):
     await pupil.learn(f"{word} " * min(300, 4000 // len(word)))
     for text in await pupil.texts(10, words=300):
-        assert 0 < len(text) <= speech.MAX_CHARACTERS
+        assert 0 < len(text) <= generation.MAX_CHARACTERS
 
 
 async def test_words_is_an_upper_bound(pupil, chatter):
@@ -144,9 +144,9 @@ async def test_a_blend_uses_both_members_however_unequal(pupil, chatter):
 
 async def test_a_blocked_phrase_is_never_spliced_together(pupil):
     await pupil.learn("we love cake", "they love rain")
-    await pupil.guild.write(preferences.block, "We love RAIN")
+    await pupil.server.write(preferences.block, "We love RAIN")
     assert "we love rain" not in await pupil.texts(30)
-    await pupil.guild.write(preferences.block, "love")
+    await pupil.server.write(preferences.block, "love")
     with pytest.raises(UserError):
         await pupil.say()
 
@@ -156,14 +156,14 @@ async def test_a_reply_builds_on_the_rarest_known_word_and_never_echoes(pupil, c
     prompt = "well what about pizza tonight"
     (prompt_id,) = await pupil.learn(prompt)
     for _ in range(10):
-        text = (await pupil.think(speech.reply, prompt, prompt_id)).text
+        text = (await pupil.think(generation.reply, prompt, prompt_id)).text
         assert "pizza" in text
         assert "about" not in text
-    assert (await pupil.think(speech.reply, "zxqv")).original
-    assert (await pupil.think(speech.reply, chatter[0])).text != chatter[0]
+    assert (await pupil.think(generation.reply, "zxqv")).original
+    assert (await pupil.think(generation.reply, chatter[0])).text != chatter[0]
 
 
 async def test_a_reply_prefers_a_plain_word_to_a_rarer_number(pupil, chatter):
     pizza = ["we really bake pizza at home", "they often sell pizza in town"]
     await pupil.learn(*chatter, *pizza, "today we never count 3.14 for fun")
-    assert "pizza" in (await pupil.think(speech.reply, "3.14 pizza")).text
+    assert "pizza" in (await pupil.think(generation.reply, "3.14 pizza")).text

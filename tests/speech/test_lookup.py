@@ -3,7 +3,8 @@ from itertools import pairwise
 
 import pytest
 
-from bot.brain import letters, lookup, quiz, scoring, spelling
+from bot.index import letters
+from bot.speech import babbling, lookup, quiz, scoring
 from bot.store import preferences
 from tests.chain.model import assert_drawn_from
 
@@ -23,16 +24,16 @@ async def test_neighbours_are_the_chains_edges(pupil):
     word, before, after = await pupil.think(lookup.neighbours, "A!")
     assert (word, dict(after)) == ("a", {"b": 0.4, "(end)": 0.4, "a": 0.2})
     assert dict(before) == {"(start)": 0.6, "c": 0.5}
-    await pupil.guild.write(preferences.block, "a b")
+    await pupil.server.write(preferences.block, "a b")
     assert "b" not in dict((await pupil.think(lookup.neighbours, "a")).after)
 
 
 async def test_a_long_letter_walk_matches_the_matrix_in_any_script(pupil):
     await pupil.learn("Абба, баба!", "аб 42 ва <@12> 😀", "ввв")
-    alphabet, table = await pupil.think(letters.transitions)
+    alphabet, table = await pupil.think(babbling.transitions)
     assert alphabet == "абв."
     assert table[alphabet.index("в")].tolist() == [0.25, 0, 0.5, 0.25]
-    text = await pupil.think(letters.babble, "Ба", 20_000, 1)
+    text = await pupil.think(babbling.babble, "Ба", 20_000, 1)
     assert (text[:2], len(text)) == ("ба", 20_000)
     steps = defaultdict(Counter)
     for letter, following in pairwise(text.replace(" ", ".")):
@@ -42,13 +43,13 @@ async def test_a_long_letter_walk_matches_the_matrix_in_any_script(pupil):
 
 
 async def test_the_letter_chain_takes_the_newest_letters_and_follows_changes(pupil, monkeypatch):
-    monkeypatch.setattr(spelling, "WINDOW", 100)
+    monkeypatch.setattr(letters, "WINDOW", 100)
     await pupil.learn(*["old"] * 50, *["new"] * 50)
-    assert set(await pupil.think(letters.babble)) == set("new ")
+    assert set(await pupil.think(babbling.babble)) == set("new ")
     (added,) = await pupil.learn("q")
-    assert "q" in await pupil.think(letters.babble, "", 2000)
-    pupil.guild.inbox.deleted.append(added)
-    assert "q" not in await pupil.think(letters.babble, "", 2000)
+    assert "q" in await pupil.think(babbling.babble, "", 2000)
+    pupil.server.inbox.deleted.append(added)
+    assert "q" not in await pupil.think(babbling.babble, "", 2000)
 
 
 async def test_a_typical_text_ranks_above_its_shuffle_and_the_odd_word_is_named(pupil, chatter):

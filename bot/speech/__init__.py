@@ -1,0 +1,1 @@
+"""Pure functions of what a channel may see: say, reply, score, look up, quiz."""

@@ -1,0 +1,62 @@
+"""Where messages came from. A scope is a set of origins, and so is anything erased in bulk."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from bot.store import learned
+from bot.store.transaction import AMONG, Transaction, listed
+
+
+class Origin(NamedTuple):
+    channel: int
+    thread: int = 0
+    file: str = ""
+    """The name of the imported file, or empty for what came from Discord itself."""
+    shared: bool = False
+    """Imported to be used everywhere."""
+    mirror: bool = True
+    """A copy of that Discord channel, which the channel's real history may therefore correct."""
+
+    @property
+    def room(self) -> int:
+        """The channel or thread that the messages were posted in."""
+        return self.thread or self.channel
+
+
+def every(tx: Transaction) -> dict[int, Origin]:
+    rows = tx.run("SELECT id, channel, thread, file, shared, mirror FROM places WHERE guild=?1")
+    return {
+        id_: Origin(channel, thread, file, bool(shared), bool(mirror))
+        for id_, channel, thread, file, shared, mirror in rows
+    }
+
+
+def number(tx: Transaction, origin: Origin) -> int:
+    """The id of an origin, which is made if need be."""
+    columns = "(guild, channel, thread, file, shared, mirror)"
+    found = tx.run(f"SELECT id FROM places WHERE {columns} = (?1, ?, ?, ?, ?, ?)", *origin)
+    if not found:
+        sql = f"INSERT INTO places {columns} VALUES (?1, ?, ?, ?, ?, ?) RETURNING id"
+        found = tx.run(sql, *origin)
+        tx.reshaped = True
+    return int(found[0][0])
+
+
+def imported(tx: Transaction) -> set[int]:
+    return {id_ for (id_,) in tx.run("SELECT id FROM places WHERE guild = ?1 AND file != ''")}
+
+
+def mirrors(tx: Transaction, room: int) -> list[int]:
+    """The origins that copy a channel or thread."""
+    sql = "SELECT id FROM places WHERE guild = ?1 AND mirror AND iif(thread, thread, channel) = ?"
+    return [id_ for (id_,) in tx.run(sql, room)]
+
+
+def erase(tx: Transaction, chosen: Callable[[Origin], bool]) -> list[int]:
+    """Erase some origins, and give the ids of the messages that were in them."""
+    origins = [id_ for id_, origin in every(tx).items() if chosen(origin)]
+    ids = learned.ids_in(tx, origins)
+    learned.erase(tx, ids)
+    tx.run(f"DELETE FROM places WHERE guild = ?1 AND id {AMONG}", listed(origins))
+    tx.reshaped |= bool(origins)
+    return ids
