@@ -50,7 +50,7 @@ async def import_(
     """Learn files or folders, also while the bot runs."""
     if not (found := formats.files(paths)):
         raise UserError("That folder holds no files to import.")
-    refused, authorless, channels = 0, False, set()
+    refused, authorless, threads, channels = 0, False, False, set()
     async with options.open_servers(options.configuration()) as servers:
         server = servers.get(guild_id)
         for path in found:
@@ -73,6 +73,7 @@ async def import_(
                 continue
             click.echo(f"{file.name} ({file.format}): {summary}.")
             authorless |= summary.authorless
+            threads |= summary.threads
             channels |= summary.channels - server.settings.channels.keys()
     if channels:
         click.echo(
@@ -80,6 +81,8 @@ async def import_(
             "If the server does not have the channel, the text stays unused until you import it\n"
             "again with --channel ID or --share everywhere. `/markov-admin status` shows which."
         )
+    if threads:
+        click.echo("Text from a thread is only used once Discord lists that thread as public.")
     if authorless:
         click.echo("Text with no authors cannot follow opt-outs; `markov-bot unimport` removes it.")
     if refused:

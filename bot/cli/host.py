@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import os
 import signal
+import threading
 import time
 import traceback
 from contextlib import suppress
@@ -14,9 +16,11 @@ import click
 from bot.cli import options
 from bot.cli.options import asynchronous, config_option
 from bot.errors import HostError, UserError
+from bot.servers.registry import Servers
 from bot.store import upkeep
 
 _STALE_SECONDS = 60
+_STOP_SECONDS = 4.5
 
 
 class _Formatter(logging.Formatter):
@@ -37,6 +41,15 @@ def _start_logging(level: str) -> None:
     logging.getLogger("bot").setLevel(level.upper())
 
 
+def _exit_now(servers: Servers | None) -> None:
+    """A thread that waits for a lock or builds an index cannot be cancelled. SQLite is safe."""
+    if waiting := servers and servers.waiting:
+        logging.getLogger("bot").error(
+            "The database is busy, so %d events were not saved. The next start catches up.", waiting
+        )
+    os._exit(1 if waiting else 0)
+
+
 @click.command()
 @config_option
 @asynchronous
@@ -44,9 +57,17 @@ async def run() -> None:
     """Run the bot."""
     # Before the slow parts of starting, so that a signal during them is a clean stop too.
     stop = asyncio.Event()
+    servers: Servers | None = None
+
+    def on_signal() -> None:
+        stop.set()
+        deadline = threading.Timer(_STOP_SECONDS, lambda: _exit_now(servers))
+        deadline.daemon = True
+        deadline.start()
+
     with suppress(NotImplementedError):  # on Windows, Ctrl-C cancels this task instead
         for number in (signal.SIGTERM, signal.SIGINT):
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+            asyncio.get_running_loop().add_signal_handler(number, on_signal)
 
     from bot.discord import service
 

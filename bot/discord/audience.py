@@ -1,39 +1,38 @@
-"""The audience rule: text appears only where every reader could have read it at its source.
-
-The bot has no member list, so it asks whether anyone *could* hold roles that show the target and
-not the source. Two roles are always enough to tell: one to open the target and one to close the
-source. Any further role can be dropped without changing either outcome.
-"""
+"""The audience rule: text appears only where every reader could have read it at its source."""
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import lru_cache
-from operator import attrgetter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
 
 import aiohttp
 import discord
+from msgspec.structs import replace
 
-_VIEW = discord.Permissions(view_channel=True).value
-_HISTORY = discord.Permissions(read_message_history=True).value
-_CONNECT = discord.Permissions(connect=True).value
-_ADMINISTRATOR = discord.Permissions(administrator=True).value
+from bot.discord.flags import ChannelFlags
+from bot.discord.gates import (
+    CONNECT,
+    HISTORY,
+    OPEN,
+    VIEW,
+    Gate,
+    exceptions,
+    gates_of,
+    outsider,
+    roles_of,
+)
+from bot.store.settings import Outsider, Share
+
+T = TypeVar("T")
+
 _LACKING = {
-    _VIEW: "cannot see the original",
-    _HISTORY: "cannot read the original without Read Message History",
-    _CONNECT: "cannot read the original without Connect",
+    VIEW: "cannot see the original",
+    HISTORY: "cannot read the original without Read Message History",
+    CONNECT: "cannot read the original without Connect",
 }
-
-# Discord gives this name, and made-up settings, to a channel that the bot may not view.
-_HIDDEN_NAME = "___hidden___"
-
 _PATIENCE_SECONDS = 1.0  # of the three that an interaction has
 _RETRY_SECONDS = 600.0
-
-_Overwrite = tuple[int, int, int, int]
-_overwrite_fields = attrgetter("id", "type", "allow", "deny")
-_MEMBER_OVERWRITE = 1
 
 
 @dataclass(frozen=True)
@@ -48,194 +47,107 @@ class Barrier:
 
 _UNSEEN = Barrier("I need View Channel where it was written", shareable=False)
 _AGE_RESTRICTED = Barrier("it is age-restricted", shareable=False)
+_SPOILER = Barrier("it is from a spoiler channel", shareable=False)
 
 
-class _Roles:
-    """A guild's roles. A set of them is an integer with a bit for each."""
-
-    def __init__(self, everyone: int, roles: tuple[tuple[int, int, bool], ...]) -> None:
-        self.everyone = everyone
-        self.ids = [id_ for id_, _, _ in roles]
-        self.bits = {id_: 1 << place for place, id_ in enumerate(self.ids)}
-        self.granting = {
-            permission: self.set_of(id_ for id_, granted, _ in roles if granted & permission)
-            for permission in (*_LACKING, _ADMINISTRATOR)
-        }
-        # Bots are not readers and administrators read everything, so neither can show a leak.
-        human = self.set_of(id_ for id_, _, for_bot in roles if not for_bot and id_ != everyone)
-        self.ordinary = human & ~self.granting[_ADMINISTRATOR]
-
-    def set_of(self, ids: Iterable[int]) -> int:
-        return sum(self.bits.get(id_, 0) for id_ in ids)
-
-    def mention(self, held: int) -> str:
-        mentions = []
-        while role := _lowest(held):
-            mentions.append(f"<@&{self.ids[role.bit_length() - 1]}>")
-            held ^= role
-        return f"only {' and '.join(mentions)}" if mentions else "no roles"
-
-
-@dataclass(slots=True)
-class _Gate:
-    """Who has one permission in one channel. Each field overrides those above it."""
-
-    open: bool
-    granted: int = 0
-    denied: int = 0
-    allowed: int = 0
-    members: dict[int, bool] = field(default_factory=dict)
-
-    def admits(self, member: int, held: int) -> bool:
-        by_default = (self.open or held & self.granted) and not held & self.denied
-        return self.members.get(member, bool(by_default or held & self.allowed))
-
-    def keys(self) -> int:
-        """The roles that get a member through when held alone."""
-        return self.allowed | (-1 if self.open else self.granted) & ~self.denied
-
-
-_OPEN, _SHUT = _Gate(open=True), _Gate(open=False)
-
-
-def _read_gate(roles: _Roles, overwrites: tuple[_Overwrite, ...], permission: int) -> _Gate:
-    granted = roles.granting[permission]
-    gate = _Gate(bool(granted & roles.bits[roles.everyone]), granted)
-    for id_, kind, allow, deny in overwrites:
-        if not (allow | deny) & permission:
-            continue
-        allows = bool(allow & permission)
-        if kind == _MEMBER_OVERWRITE:
-            gate.members[id_] = allows
-        elif id_ == roles.everyone:
-            gate.open, gate.granted = allows, 0
-        elif allows:
-            gate.allowed |= roles.bits.get(id_, 0)
-        else:
-            gate.denied |= roles.bits.get(id_, 0)
-    return gate
-
-
-# Both caches are keyed on every value that they read, so a change in Discord is a different key.
-_known_roles = lru_cache(maxsize=256)(_Roles)
-
-
-@lru_cache(maxsize=4096)
-def _known_gates(
-    roles: _Roles, overwrites: tuple[_Overwrite, ...], voice: bool
-) -> dict[int, _Gate]:
-    needed = (_VIEW, _HISTORY, _CONNECT) if voice else (_VIEW, _HISTORY)
-    return {permission: _read_gate(roles, overwrites, permission) for permission in needed}
-
-
-def _gates(roles: _Roles, channel: discord.abc.GuildChannel) -> dict[int, _Gate]:
-    """A gate for each permission that reading the channel's history takes."""
-    # The public `overwrites` is slow, and can mistake an uncached member for a role.
-    overwrites = tuple(map(_overwrite_fields, channel._overwrites))
-    return _known_gates(roles, overwrites, isinstance(channel, discord.channel.VocalGuildChannel))
-
-
-def _lowest(held: int) -> int:
-    return held & -held
-
-
-def _outsider(target: _Gate, source: _Gate, candidates: int) -> int | None:
-    """The fewest of the candidate roles that pass `target` but not `source`, if any do."""
-    if target.open and not source.open:
-        return 0
-    openers = candidates & target.keys() & ~source.allowed
-    if alone := openers & ~source.keys():
-        return _lowest(alone)
-    closers = candidates & source.denied
-    if openers and (harmless := closers & ~target.denied):
-        return _lowest(openers) | _lowest(harmless)
-    if closers and (overriding := openers & target.allowed):
-        return _lowest(overriding) | _lowest(closers)
-    return None
-
-
-def _exceptions(target: _Gate, source: _Gate, candidates: int) -> Iterator[int]:
-    """Members whose own overwrites could let them pass `target` but not `source`."""
-    for member in target.members | source.members:
-        there, here = target.members.get(member), source.members.get(member)
-        if there is False or here is True:
-            continue
-        own_target, own_source = _OPEN if there else target, source if here is None else _SHUT
-        if _outsider(own_target, own_source, candidates) is not None:
-            yield member
+def describe(who: Outsider) -> str:
+    if who.member:
+        return f"<@{who.member}> (see the member overwrites)"
+    roles = " and ".join(f"<@&{id_}>" for id_ in who.roles)
+    return f"members with only {roles}" if roles else "members with no roles"
 
 
 class _Hearing:
-    """Judges sources for one target, as the guild stands at one moment."""
+    """Judges a guild as it stands at one moment."""
 
-    def __init__(self, guild: discord.Guild, target_id: int, is_bot: Mapping[int, bool]) -> None:
+    def __init__(
+        self,
+        guild: discord.Guild,
+        flags: ChannelFlags,
+        is_bot: Mapping[int, bool],
+        former_roles: Iterable[int],
+    ) -> None:
         self.doubts: set[int] = set()
         """Users taken for people, where a verdict might change if they are bots."""
         self._guild = guild
+        self._flags = flags
         self._is_bot = is_bot
         self._me = guild.me.id
-        self._roles = roles = _known_roles(
-            guild.id, tuple((r.id, r.permissions.value, r.is_bot_managed()) for r in guild.roles)
-        )
-        self._my_roles = roles.set_of(role.id for role in guild.me.roles)
+        self._roles = roles_of(guild, former_roles)
+        self._my_roles = self._roles.set_of(role.id for role in guild.me.roles)
         self._i_see_all = guild.me.guild_permissions.administrator
         self._all_see_all = guild.default_role.permissions.administrator
 
-        # Anyone at all may be reading a target whose settings are unknown. Viewing is enough to
-        # be a reader there, since new messages show without the history permission.
-        target = self._channel(target_id)
-        self._readers = _gates(roles, target)[_VIEW] if target else _OPEN
-        self._adults_only = getattr(target, "nsfw", False)
-        self._caveat = "" if target else " (I cannot see this channel, so I treat it as public)"
-
-    def barrier(self, source_id: int, shared: bool) -> Barrier | None:
-        source = self._channel(source_id)
-        if source is None:
+    def barrier(self, source_id: int, target_id: int, shared: bool) -> Barrier | None:
+        source, target = self._channel(source_id), self._channel(target_id)
+        if not (gates := self._gates(source)):
             return _UNSEEN
-        gates = _gates(self._roles, source)
-        if not (self._i_see_all or gates[_VIEW].admits(self._me, self._my_roles)):
-            return _UNSEEN
-        if getattr(source, "nsfw", False) and not self._adults_only:
+        if getattr(source, "nsfw", False) and not getattr(target, "nsfw", False):
             return _AGE_RESTRICTED
+        if self._flags.is_spoiler(source_id) and not self._flags.is_spoiler(target_id):
+            return _SPOILER
         if shared or self._all_see_all:
             return None
-        return self._role_barrier(gates) or self._member_barrier(gates)
-
-    def _channel(self, channel_id: int) -> discord.abc.GuildChannel | None:
-        channel = self._guild.get_channel(channel_id)
-        return channel if channel and channel.name != _HIDDEN_NAME else None
-
-    def _role_barrier(self, gates: dict[int, _Gate]) -> Barrier | None:
-        for permission, gate in gates.items():
-            held = _outsider(self._readers, gate, self._roles.ordinary)
-            if held is not None:
-                return self._blame(f"members with {self._roles.mention(held)}", permission)
+        # Anyone at all may be reading a target whose settings are unknown. Viewing is enough to
+        # be a reader there, since new messages show without the history permission.
+        readers = gates_of(self._roles, target)[VIEW] if target else OPEN
+        caveat = "" if target else " (I cannot see this channel, so I treat it as public)"
+        for find in (self._by_roles, self._by_overwrite):
+            for permission, gate in gates.items():
+                if who := find(readers, gate):
+                    reason = f"it could reach {describe(who)}, who {_LACKING[permission]}{caveat}"
+                    return Barrier(reason, shareable=True)
         return None
 
-    def _member_barrier(self, gates: dict[int, _Gate]) -> Barrier | None:
+    def judge(self, share: Share) -> Share:
+        """The share with its readers noted if it is new, or lapsed if one of them is shut out."""
+        if not (gates := self._gates(self._channel(share.channel))):
+            return share
+        if not share.readers:
+            return replace(share, readers=[gate.to_store(self._roles) for gate in gates.values()])
+        before = [Gate.from_store(it, self._roles) for it in share.readers]
+        for then, now in zip(before, gates.values(), strict=False):
+            # Losing a permission only matters if someone who could see the channel now lacks it.
+            if self._anyone(before[0], now) and (who := self._anyone(then, now)):
+                return replace(share, lapsed=who)
+        return share
+
+    def _channel(self, channel_id: int) -> discord.abc.GuildChannel | None:
+        return None if self._flags.is_hidden(channel_id) else self._guild.get_channel(channel_id)
+
+    def _gates(self, source: discord.abc.GuildChannel | None) -> dict[int, Gate]:
+        """Empty if the bot cannot see the channel."""
+        gates = gates_of(self._roles, source) if source else {}
+        seen = gates and (self._i_see_all or gates[VIEW].admits(self._me, self._my_roles))
+        return gates if seen else {}
+
+    def _anyone(self, passes: Gate, fails: Gate) -> Outsider | None:
+        return self._by_roles(passes, fails) or self._by_overwrite(passes, fails)
+
+    def _by_roles(self, passes: Gate, fails: Gate) -> Outsider | None:
+        held = outsider(passes, fails, self._roles.ordinary)
+        return None if held is None else Outsider(roles=self._roles.ids_of(held))
+
+    def _by_overwrite(self, passes: Gate, fails: Gate) -> Outsider | None:
         suspects = [
-            (member, permission)
-            for permission, gate in gates.items()
-            for member in _exceptions(self._readers, gate, self._roles.ordinary)
+            member
+            for member in exceptions(passes, fails, self._roles.ordinary)
             if member not in (self._me, self._guild.owner_id) and not self._is_bot.get(member)
         ]
         if not suspects:
             return None
         # One known person settles it, whatever the others are.
-        member, permission = max(suspects, key=lambda suspect: suspect[0] in self._is_bot)
+        member = max(suspects, key=lambda suspect: suspect in self._is_bot)
         if member not in self._is_bot:
             self.doubts.add(member)
-        return self._blame(f"<@{member}> (see the member overwrites)", permission)
-
-    def _blame(self, who: str, permission: int) -> Barrier:
-        reason = f"it could reach {who}, who {_LACKING[permission]}{self._caveat}"
-        return Barrier(reason, shareable=True)
+        return Outsider(member=member)
 
 
 class Audience:
     """Decides which channels' text may appear in which."""
 
     def __init__(self, client: discord.Client, clock: Callable[[], float] = time.monotonic) -> None:
+        self.flags = ChannelFlags()
         self._client = client
         self._clock = clock
         self._is_bot: dict[int, bool] = {}
@@ -249,19 +161,32 @@ class Audience:
 
         `sources` maps a channel's id to whether it is shared everywhere.
         """
+        return await self._hear(
+            target.guild,
+            lambda hearing: {
+                source: barrier
+                for source, shared in sources.items()
+                if source != target.id and (barrier := hearing.barrier(source, target.id, shared))
+            },
+        )
+
+    async def judge(self, guild: discord.Guild, shares: Sequence[Share]) -> list[Share]:
+        """A share lapses once anyone who could read its channel when it was given no longer can."""
+        named = {id_ for it in shares for who in it.readers for id_ in (*who.granted, *who.allowed)}
+        return await self._hear(guild, lambda hearing: list(map(hearing.judge, shares)), named)
+
+    async def _hear(
+        self, guild: discord.Guild, judge: Callable[[_Hearing], T], former_roles: Iterable[int] = ()
+    ) -> T:
         deadline = self._clock() + _PATIENCE_SECONDS
         while True:
             # Permissions can change during a lookup, so everything is judged again after one.
-            hearing = _Hearing(target.guild, target.id, self._is_bot)
-            barriers = {
-                source: barrier
-                for source, shared in sources.items()
-                if source != target.id and (barrier := hearing.barrier(source, shared))
-            }
+            hearing = _Hearing(guild, self.flags, self._is_bot, former_roles)
+            verdict = judge(hearing)
             now = self._clock()
             due = [user for user in hearing.doubts if now >= self._retry_at.get(user, now)]
             if not due or now >= deadline:
-                return barriers
+                return verdict
             for user in due:
                 if user not in self._lookups:
                     self._lookups[user] = asyncio.create_task(self._look_up(user))

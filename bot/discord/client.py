@@ -4,7 +4,7 @@ import asyncio
 import logging
 import secrets
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import discord
@@ -15,6 +15,7 @@ from bot.discord.audience import Audience
 from bot.discord.history import History
 from bot.discord.presence import Presence
 from bot.discord.sweep import Fetcher
+from bot.discord.watch import Watch
 from bot.errors import HostError, UnavailableError
 from bot.servers.registry import Servers
 from bot.servers.server import Server
@@ -23,13 +24,8 @@ log = logging.getLogger(__name__)
 
 INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True)
 
-_ACCESS_EVENTS = {
-    "guild_channel_create",
-    "guild_channel_update",
-    "guild_role_update",
-    "guild_role_delete",
-    "member_update",
-}
+_CHANNEL_EVENTS = {"guild_channel_create", "guild_channel_update"}
+_ROLE_EVENTS = {"guild_role_update", "guild_role_delete", "member_update"}
 
 
 class MarkovBot(discord.AutoShardedClient):
@@ -47,6 +43,7 @@ class MarkovBot(discord.AutoShardedClient):
         self.audience = Audience(self)
         share = len(config.shard_ids) / (config.shard_count or 1) if config.shard_ids else 1
         self.history = History(Fetcher(self, share, self.report), servers, clock)
+        self.watch = Watch(servers, self.audience, self.history.fetcher)
         self.presence = Presence(self, servers, clock)
         self.tree = app_commands.CommandTree(
             self,
@@ -59,14 +56,35 @@ class MarkovBot(discord.AutoShardedClient):
         self.failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         """Gets the error of a handler or sweep that found the database unusable."""
 
-        # READY is the only sign of a removal while offline, and discord.py does not pass it on.
-        parse_ready = self._connection.parsers["READY"]
+        self._overhear("READY", self._session_began)
+        self._overhear("GUILD_CREATE", self._guild_created)
+        self._overhear("GUILD_DELETE", self._guild_deleted)
+        for event in ("CHANNEL_CREATE", "CHANNEL_UPDATE"):
+            self._overhear(event, lambda it: self.audience.flags.note(it.get("guild_id"), it))
 
-        def roll_call(data: Any) -> None:
-            self.dispatch("roll_call", data["shard"][0], {int(g["id"]) for g in data["guilds"]})
-            parse_ready(data)
+    def _overhear(self, event: str, listener: Callable[[Any], None]) -> None:
+        """Read a gateway event before discord.py does, for what that does not pass on."""
+        parse = self._connection.parsers[event]
 
-        self._connection.parsers["READY"] = roll_call
+        def both(data: Any) -> None:
+            listener(data)
+            parse(data)
+
+        self._connection.parsers[event] = both
+
+    def _session_began(self, data: Any) -> None:
+        """The only sign of a removal while offline."""
+        self.dispatch("roll_call", data["shard"][0], {int(it["id"]) for it in data["guilds"]})
+
+    def _guild_created(self, data: Any) -> None:
+        """In and after an outage, an invitation is no `guild_join`."""
+        for channel in data.get("channels", ()):
+            self.audience.flags.note(data["id"], channel)
+        self.watch.invalidate(int(data["id"]))
+        self.dispatch("membership", int(data["id"]), True)
+
+    def _guild_deleted(self, data: Any) -> None:
+        self.dispatch("membership", int(data["id"]), bool(data.get("unavailable")))
 
     def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
         """Review access as each change is parsed, and not in a handler.
@@ -74,12 +92,22 @@ class MarkovBot(discord.AutoShardedClient):
         Handlers run later. After a resume, the cache may by then show a lost permission as
         restored, and the messages that were missed in between would never be fetched.
         """
-        if event in _ACCESS_EVENTS:
+        if event in _CHANNEL_EVENTS or event in _ROLE_EVENTS:
+            changed = args[-1]
             try:
-                self.history.review(args[0].guild)
+                self.watch.invalidate(changed.guild.id)
+                if event in _CHANNEL_EVENTS:
+                    self.history.review_channel(changed)
+                else:
+                    self.history.review_roles(changed.guild)
             except Exception as error:  # which would otherwise end the connection
                 self.report(error, event)
         super().dispatch(event, *args, **kwargs)
+
+    def cooldown_in(self, server: Server) -> float:
+        """Seconds between one member's commands: the server's choice, or else the host's."""
+        seconds = server.settings.cooldown
+        return self.config.cooldown if seconds is None else seconds
 
     def report(self, error: BaseException | None, where: str) -> str:
         """Log an error that is not the user's doing, and give the code that it is logged under."""
@@ -97,19 +125,20 @@ class MarkovBot(discord.AutoShardedClient):
 
 
 class Cooldowns:
-    """A key is a channel's id, or a guild's and a member's."""
+    """A key says what is limited and for whom."""
 
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock = clock
-        self._until: dict[tuple[int, ...], float] = {}
+        self._until: dict[Hashable, float] = {}
 
-    def wait(self, key: tuple[int, ...], seconds: float) -> float:
-        """The seconds left to wait; if none, the next wait starts now."""
+    def wait(self, key: Hashable, seconds: float, burst: int = 1) -> float:
+        """The seconds left to wait; if none, a turn is used. Up to `burst` turns are saved up."""
         now = self._clock()
         if len(self._until) > 10_000:
             self._until = {other: end for other, end in self._until.items() if end > now}
-        left = max(min(self._until.get(key, now) - now, seconds), 0)  # it may have been lowered
-        self._until[key] = now + (left or seconds)
+        owed = max(min(self._until.get(key, now) - now, seconds * burst), 0)  # it may be lowered
+        left = max(owed - seconds * (burst - 1), 0)
+        self._until[key] = now + owed + (0 if left else seconds)
         return left
 
 

@@ -8,8 +8,7 @@ import discord
 
 from bot.discord import posting, reach
 from bot.discord.client import MarkovBot
-from bot.discord.exchange import NOTHING_HERE, TOO_EARLY
-from bot.discord.messages import home_of, is_chat, may_send
+from bot.discord.messages import is_chat, may_send, permissions_of_author
 from bot.errors import HostError, UserError
 from bot.index.corpus import NothingLearnedError
 from bot.servers.server import Server
@@ -17,6 +16,9 @@ from bot.speech import generation
 from bot.text import join, learnable
 
 log = logging.getLogger(__name__)
+
+_QUICK_TURNS = 4
+"""A member gets so many answers at once, and then one for each cooldown."""
 
 
 async def consider(bot: MarkovBot, server: Server, message: discord.Message) -> None:
@@ -37,7 +39,12 @@ async def consider(bot: MarkovBot, server: Server, message: discord.Message) -> 
     (prompt,) = learnable([text], server.settings.ignore_prefixes)
     if not may_send(room, permissions) or not (addressed or prompt):
         return
-    if addressed or not bot.cooldowns.wait((room.id,), bot.config.reply_cooldown):
+    if addressed:
+        key = ("mention", server.id, message.author.id)
+        early = bot.cooldowns.wait(key, bot.cooldown_in(server), _QUICK_TURNS)
+    else:
+        early = bot.cooldowns.wait(("unprompted", room.id), bot.config.reply_cooldown)
+    if not early:
         await _answer(bot, server, message, join(prompt), addressed, permissions)
 
 
@@ -51,13 +58,12 @@ async def _answer(
 ) -> None:
     """Unprompted, it says something new or nothing."""
     room = message.channel
+    asker = permissions_of_author(message)
     try:
-        origins = (await reach.drawn_on(bot, server, room)).origins
-        saying = await server.think(origins, generation.reply, prompt, message.id)
-        outdated = (
-            not origins <= (await reach.drawn_on(bot, server, room)).origins
-        )  # if it was slow
-        if outdated or not (addressed or saying.original):
+        found = await reach.drawn_on(bot, server, room, asker)
+        saying = await server.think(found.origins, generation.reply, prompt, message.id)
+        later = await reach.drawn_on(bot, server, room, asker)  # in case it was slow
+        if not found.origins <= later.origins or not (addressed or saying.original):
             return
         text, view = posting.present(server, message.id, generation.REPLY, saying)
     except HostError:
@@ -67,7 +73,7 @@ async def _answer(
             return
         text, view = str(error), None
         if isinstance(error, NothingLearnedError):
-            text = TOO_EARLY if server.settings.learns(home_of(room)) else NOTHING_HERE
+            text = reach.why_nothing(found)
     extras: dict[str, Any] = {"view": view} if view else {}
     if permissions.read_message_history:
         extras["reference"] = message.to_reference(fail_if_not_exists=False)

@@ -72,6 +72,7 @@ class Events:
 
     async def on_thread_join(self, thread: discord.Thread) -> None:
         """Discord lists a channel's threads some time after the bot has gained access to it."""
+        self._bot.watch.invalidate(thread.guild.id)
         if self._bot.servers.get(thread.guild.id).settings.learns(home := home_of(thread)):
             self._bot.history.has_no_gap(thread.guild, home, thread.id)
 
@@ -86,6 +87,9 @@ class Events:
         self._bot.history.stop(guild.id for guild in self._bot.guilds if guild.shard_id == shard)
         await self._bot.presence.roll_call(shard, guild_ids)
 
+    async def on_membership(self, guild_id: int, present: bool) -> None:
+        await self._bot.presence.change(guild_id, present)
+
     async def on_guild_available(self, guild: discord.Guild) -> None:
         self._bot.history.stop([guild.id])
         self._bot.history.review(guild, stopped_too=True)
@@ -95,7 +99,6 @@ class Events:
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
         await self.on_guild_available(guild)
-        await self._bot.presence.joined(guild.id)
         if self._bot.servers.get(guild.id).settings.channels:
             return
         for channel in (guild.system_channel, *guild.text_channels):
@@ -106,4 +109,3 @@ class Events:
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         self._bot.history.stop([guild.id])
-        await self._bot.presence.left(guild.id)

@@ -10,7 +10,6 @@ import discord
 from discord import app_commands
 
 from bot.discord import reach
-from bot.discord.audience import Barrier
 from bot.discord.client import Interaction, server_of
 from bot.errors import HostError, UnavailableError, UserError
 from bot.index.corpus import NothingLearnedError
@@ -22,11 +21,6 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 NOT_ADMIN = "That needs the Manage Server permission. Please ask someone who has it."
-NOTHING_HERE = (
-    "I have nothing that I may use in this channel yet. Someone with Manage Server can teach me"
-    " with `/markov-admin setup`."
-)
-TOO_EARLY = "I have nothing to draw on yet. Chat a little, then try again!"
 
 _DEFER_AFTER = 1.2
 """Discord waits 3 s. An answer that is ready sooner needs one request instead of two."""
@@ -44,7 +38,7 @@ class Exchange:
         self.bot = interaction.client
         self.guild = interaction.guild
         self.member = interaction.user
-        self.barriers: dict[int, Barrier] = {}
+        self._reach = reach.Reach(set(), {})
         self._drawn_on: set[int] = set()
         self._private = private
         self._responding = asyncio.Lock()
@@ -56,15 +50,13 @@ class Exchange:
 
     @property
     def cooldown(self) -> float:
-        """Seconds between one member's commands: the guild's choice, or else the host's."""
-        seconds = self.server.settings.cooldown
-        return self.bot.config.cooldown if seconds is None else seconds
+        return self.bot.cooldown_in(self.server)
 
     async def origins(self) -> set[int]:
-        found = await reach.drawn_on(self.bot, self.server, self.interaction.channel)
-        self.barriers = found.barriers
-        self._drawn_on |= found.origins
-        return found.origins
+        room, asker = self.interaction.channel, self.interaction.permissions
+        self._reach = await reach.drawn_on(self.bot, self.server, room, asker)
+        self._drawn_on |= self._reach.origins
+        return self._reach.origins
 
     async def think(
         self, work: Callable[Concatenate[Visible, P], T], *args: P.args, **kwargs: P.kwargs
@@ -148,15 +140,14 @@ class Exchange:
             await self.send(text, private=True, view=view)
 
     def _nothing_here(self) -> tuple[str, discord.ui.View | None]:
-        if not self.barriers and self.server.settings.learns_anywhere:
-            return TOO_EARLY, None
-        if not self.interaction.app_permissions.view_channel:
+        found, sees = self._reach, self.interaction.app_permissions.view_channel
+        if self.is_admin and found.barriers and not found.lacking and sees:
+            return reach.explain(self.server, self.member, found.barriers)
+        if not found.fed and not sees:
             return "I cannot see this channel. An admin can give me **View Channel** here.", None
-        if not self.is_admin:
-            return NOTHING_HERE, None
-        if not self.barriers:
+        if self.is_admin and not (found.fed or found.lacking):
             return "I have learned nothing yet. Pick channels with `/markov-admin setup`.", None
-        return reach.explain(self.member, self.barriers)
+        return reach.why_nothing(found), None
 
 
 @asynccontextmanager

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import discord
 
+from bot.discord.gates import READING
 from bot.discord.messages import Learnable, missing_permissions
 from bot.discord.sweep import Fetcher, GoneError, Sweep, UnreadableError
 from bot.servers.registry import Servers
@@ -34,6 +35,8 @@ class History:
         self._servers = servers
         self._followers: dict[int, dict[int, Follower]] = {}
         """By guild, then by channel."""
+        self._reviewed_with: dict[int, dict[int, int]] = {}
+        """By guild, the bot's roles and what they let it read."""
 
     def review(self, guild: discord.Guild, *, stopped_too: bool = False) -> None:
         """Follow the channels that are learned from and can be read, and no others.
@@ -41,8 +44,18 @@ class History:
         With `stopped_too`, also recheck what is still stored from channels that were stopped.
         """
         server = self._servers.get(guild.id)
+        self._reviewed_with[guild.id] = _my_roles(guild)
         for channel_id in server.settings.channels:
             self._review(guild, channel_id, stopped_too or server.settings.learns(channel_id))
+
+    def review_roles(self, guild: discord.Guild) -> None:
+        """Moving one role updates hundreds, and few updates touch what the bot can read."""
+        if self._reviewed_with.get(guild.id) != _my_roles(guild):
+            self.review(guild)
+
+    def review_channel(self, channel: discord.abc.GuildChannel) -> None:
+        learns = self._servers.get(channel.guild.id).settings.learns(channel.id)
+        self._review(channel.guild, channel.id, wanted=learns)
 
     def _review(self, guild: discord.Guild, channel_id: int, wanted: bool) -> "Follower | None":
         followers = self._followers.setdefault(guild.id, {})
@@ -140,7 +153,7 @@ class Follower:
             for thread in channel.threads:
                 if not thread.is_private() and not thread.archived:
                     self._start(thread.id)
-            archived = await self._fetcher.request(partial(_archived_threads, channel))
+            archived = await self._fetcher.request(partial(archived_threads, channel))
             for room, last_message in archived.items():
                 self._start(room, last_message)
             for room in self._cursors.keys() - archived.keys() - self._sweeps.keys():
@@ -173,6 +186,10 @@ class Follower:
         task.add_done_callback(self._tasks.discard)
 
 
-async def _archived_threads(channel: discord.TextChannel | discord.ForumChannel) -> dict[int, int]:
+def _my_roles(guild: discord.Guild) -> dict[int, int]:
+    return {role.id: role.permissions.value & READING for role in guild.me.roles}
+
+
+async def archived_threads(channel: discord.TextChannel | discord.ForumChannel) -> dict[int, int]:
     """The last message of each public one."""
     return {it.id: it.last_message_id or 0 async for it in channel.archived_threads(limit=None)}

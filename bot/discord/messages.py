@@ -43,13 +43,25 @@ def home_of(room: Any) -> int:
 
 def missing_permissions(channel: Learnable, member: discord.Member | None = None) -> list[str]:
     """What the bot, or a member, lacks to read a channel and its history."""
-    has = channel.permissions_for(member or channel.guild.me)
+    return lacks(channel, channel.permissions_for(member or channel.guild.me))
+
+
+def lacks(channel: object, has: discord.Permissions) -> list[str]:
     if not has.view_channel:
         return ["View Channel"]
     needed = {"Read Message History": has.read_message_history}
     if isinstance(channel, discord.VoiceChannel | discord.StageChannel):
         needed["Connect"] = has.connect
     return [name for name, granted in needed.items() if not granted]
+
+
+def permissions_of_author(message: discord.Message) -> discord.Permissions:
+    """Whoever has just written in a channel can see it, even if the cache is behind."""
+    room = message.channel
+    home: Any = room.parent if isinstance(room, discord.Thread) else room
+    assert isinstance(message.author, discord.Member)
+    granted = discord.abc.GuildChannel.permissions_for(home, message.author)
+    return granted | discord.Permissions(view_channel=True)
 
 
 def can_read(channel: object, member: discord.Member) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
+import aiohttp
 import discord
 
 from bot.errors import UnavailableError
@@ -34,13 +35,11 @@ class Presence:
         self._present[shard] = guild_ids
         await self._record()
 
-    async def joined(self, guild_id: int) -> None:
-        self._present[self._shard_of(guild_id)].add(guild_id)
-        await self._record()
-
-    async def left(self, guild_id: int) -> None:
-        self._present[self._shard_of(guild_id)].discard(guild_id)
-        await self._record()
+    async def change(self, guild_id: int, present: bool) -> None:
+        shard = self._present[self._shard_of(guild_id)]
+        if present != (guild_id in shard):
+            shard ^= {guild_id}
+            await self._record()
 
     async def keep_house(self) -> NoReturn:
         database = self._servers.database
@@ -63,10 +62,18 @@ class Presence:
             lambda db: guilds.roll_call(db, application, present, is_ours, now)
         )
         for guild_id, since in gone.items():
-            back = guild_id in self._present[self._shard_of(guild_id)]
-            if now - since >= GRACE_DAYS * 24 * _HOUR and not back:
-                await self._servers.get(guild_id).write(guilds.purge)
+            if now - since >= GRACE_DAYS * 24 * _HOUR and await self._is_surely_gone(guild_id):
+                await self._servers.get(guild_id).write(guilds.leave)
                 log.info("Erased guild %d, which removed the bot", guild_id)
+
+    async def _is_surely_gone(self, guild_id: int) -> bool:
+        """No event tells of an invitation during an outage until the outage ends."""
+        with suppress(discord.HTTPException, aiohttp.ClientError, OSError):
+            try:
+                await self._client.fetch_guild(guild_id, with_counts=False)
+            except (discord.NotFound, discord.Forbidden):
+                return guild_id not in self._present[self._shard_of(guild_id)]
+        return False
 
     def _shard_of(self, guild_id: int) -> int:
         return (guild_id >> 22) % (self._client.shard_count or 1)

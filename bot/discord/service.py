@@ -31,6 +31,7 @@ _BAD_TOKEN = f"Discord rejected the token: press Reset Token {_PORTAL} and set D
 _NO_INTENT = f"The Message Content intent is off: switch it on {_PORTAL}."
 _SPARE_IDENTIFIES = 500
 _HEARTBEAT_EVERY = 10
+_GOODBYE_SECONDS = 1.5
 _AUTHENTICATION_FAILED, _INVALID_SHARD, _SHARDING_REQUIRED = 4004, 4010, 4011
 
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # there is no voice here
@@ -56,28 +57,31 @@ async def serve(config: Config, servers: Servers, stop: asyncio.Event) -> None:
     bot = MarkovBot(config, servers, time.time)
     commands.register(bot)
     events.register(bot)
-    async with bot:
-        jobs = (
-            stop.wait(),
-            _connect(bot),
-            _beat(bot),
-            servers.keep_committing(),
-            servers.keep_tidy(),
-            bot.presence.keep_house(),
-        )
-        tasks: list[asyncio.Future[Any]] = [bot.failure, *map(asyncio.create_task, jobs)]
-        try:
-            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-            for task in done:
-                task.result()
-            log.info("Stopping")
-        finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
-            bot.history.stop()
-            with suppress(OSError):
-                config.heartbeat.unlink()
+    jobs = (
+        stop.wait(),
+        _connect(bot),
+        _beat(bot),
+        servers.keep_committing(),
+        servers.keep_tidy(),
+        bot.watch.keep_reviewing(),
+        bot.presence.keep_house(),
+    )
+    tasks: list[asyncio.Future[Any]] = [bot.failure, *map(asyncio.create_task, jobs)]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        for task in done:
+            task.result()
+        log.info("Stopping")
+    finally:
+        # Closed first, as a reconnecting shard swallows its cancellation and only ends if it is.
+        closing = asyncio.create_task(bot.close())
+        for task in tasks:
+            task.cancel()
+        ending = asyncio.gather(closing, *tasks, return_exceptions=True)
+        await asyncio.wait([ending], timeout=_GOODBYE_SECONDS)
+        bot.history.stop()
+        with suppress(OSError):
+            config.heartbeat.unlink()
 
 
 async def _connect(bot: MarkovBot) -> None:

@@ -14,6 +14,7 @@ from bot.formats.source import MAX_LINE, Source
 from bot.message import Message
 
 _LISTED_GUILDS = 10
+_JOURNAL_MODE_AT = 18
 
 
 class _Training(msgspec.Struct):
@@ -68,21 +69,30 @@ def read_database(source: Source, guild_id: int) -> Iterator[Message]:
 
 
 def _connect(source: Source) -> sqlite3.Connection:
-    path = source.path.resolve()
-    if source.packed or not path.is_file():  # SQLite needs to seek
-        path = Path(source.cleanup.enter_context(tempfile.TemporaryDirectory())) / "unpacked"
-        with path.open("wb") as file:
+    if isinstance(source.path, Path) and source.path.is_file() and not source.packed:
+        # Even a reader leaves files beside a WAL database, or fails in a read-only folder, unless
+        # it is told that nothing will change. That would overlook the rows in a live WAL.
+        path = source.path.resolve()
+        database = _open(source, path, "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1")
+    else:  # SQLite needs to seek, and needs a name, which goes before there is anything to leave
+        folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        source.cleanup.callback(folder.cleanup)  # Windows cannot remove a file while it is open
+        with (path := Path(folder.name, "unpacked")).open("wb") as file:
+            database = _open(source, path, "mode=ro")
+            folder.cleanup()
             file.writelines(source.data())
-    # Even a reader leaves files beside a WAL database, or fails in a read-only folder, unless it
-    # is told that nothing will change. That would overlook the rows in a live WAL.
-    mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
-    database = sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True, check_same_thread=False)
-    source.cleanup.enter_context(closing(database))
+            file.seek(_JOURNAL_MODE_AT)
+            file.write(b"\1\1")  # not WAL, which needs files beside it
     database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_LINE)
     database.execute("PRAGMA trusted_schema = OFF")
     database.text_factory = lambda data: data.decode(errors="ignore")  # half emoji, as in its JSON
     source.progress = 0.0
     return database
+
+
+def _open(source: Source, path: Path, mode: str) -> sqlite3.Connection:
+    database = sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True, check_same_thread=False)
+    return source.cleanup.enter_context(closing(database))
 
 
 def _choose_guild(source: Source, guilds: list[str], wanted: int) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from io import BufferedRandom
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -74,7 +75,7 @@ class Reading:
 
 @contextmanager
 def open_file(
-    path: Path,
+    path: Path | BufferedRandom,
     *,
     format: str | None = None,  # noqa: A002
     encoding: str = "utf-8-sig",

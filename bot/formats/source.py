@@ -35,10 +35,15 @@ class Source:
     """One pass over a file. Look at `start` or `head` first, then take one of the iterators."""
 
     def __init__(
-        self, path: Path, name: str | None, encoding: str, max_bytes: int, cleanup: ExitStack
+        self,
+        path: Path | io.BufferedRandom,
+        name: str | None,
+        encoding: str,
+        max_bytes: int,
+        cleanup: ExitStack,
     ) -> None:
         self.path = path
-        self.name = printable(name or path.name)
+        self.name = printable(name or str(path.name))
         self.cleanup = cleanup
         """Closes what the reading opened."""
         self.skipped: Counter[str] = Counter()
@@ -47,7 +52,7 @@ class Source:
         self._encoding = encoding
         self._line = 1
         with self._reading():
-            self._file = cleanup.enter_context(path.open("rb"))
+            self._file = cleanup.enter_context(path.open("rb")) if isinstance(path, Path) else path
             self._size = os.fstat(self._file.fileno()).st_size  # zero for a pipe
             self._stream = _unpacked(self._file)
         cleanup.enter_context(self._stream)
@@ -153,7 +158,7 @@ def printable(name: str) -> str:
     return "".join(character if character.isprintable() else "?" for character in name)
 
 
-def _unpacked(file: io.BufferedReader) -> io.BufferedIOBase:
+def _unpacked(file: io.BufferedReader | io.BufferedRandom) -> io.BufferedIOBase:
     magic = file.peek(6)
     if magic.startswith(b"\x1f\x8b"):
         return gzip.GzipFile(fileobj=file)

@@ -4,16 +4,17 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import Any, Protocol
 
 import msgspec
+from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
 from bot.errors import UnavailableError, UserError
 from bot.message import Message
 from bot.servers.server import Server
-from bot.store import cursors, learning, origins, transfer, withdrawals
+from bot.store import cursors, learning, origins, shares, transfer, withdrawals
 from bot.store.learning import KNOWN, LEARNED
 from bot.store.origins import Origin
 from bot.store.transaction import Transaction
@@ -49,6 +50,8 @@ class Summary:
     authorless: bool = False
     channels: set[int] = field(default_factory=set)
     """The channels whose audience the text follows; zero if the file did not say which."""
+    threads: bool = False
+    """Whether it has threads that may be private."""
 
     def __str__(self) -> str:
         skipped = {why: n for why, n in self.outcomes.items() if why not in (LEARNED, KNOWN)}
@@ -75,6 +78,8 @@ class Import:
         self._name = self.file.name[-MAX_NAME:]
         self._repeats: Counter[int] = Counter()
         self._rooms: set[tuple[int, int]] = set()
+        self._origins: set[Origin] = set()
+        self._doubted = origins.doubted_threads(self.server.settings, self.server.origins.values())
         try:
             header = self.file.header
             self._manifest = msgspec.convert(header, Manifest, str_keys=True) if header else None
@@ -128,7 +133,7 @@ class Import:
     def _store(self, tx: Transaction, batch: list[Message]) -> Counter[str]:
         wanted = self._unfetched(tx, batch) if self.file.from_discord else batch
         self.summary.authorless |= not all(message.author_id for message in batch)
-        number = cache(lambda *origin: origins.number(tx, self._origin(*origin)))
+        number = cache(partial(self._number, tx))
         outcomes = learning.learn(
             tx,
             wanted,
@@ -155,21 +160,54 @@ class Import:
         read = {room: it.synced for room, it in whole.items() if it.channel in gapless}
         return [it for it in batch if not 0 < it.id <= read.get(it.thread_id or it.channel_id, 0)]
 
-    def _origin(self, channel: int, thread: int, exported: int) -> Origin:
+    def _number(self, tx: Transaction, channel: int, thread: int, exported: int) -> int:
+        """The id of the origin that a message is stored under."""
         mirror = self.file.from_discord
-        origin = Origin(channel, thread, self._name, not channel and not mirror, mirror)
+        given = Origin(channel, thread, self._name, not channel and not mirror, mirror)
         if self._manifest:
             if not 0 < exported <= len(self._manifest.origins):
                 raise UserError(f"{self.file.name}: a message names a place that line 1 lacks.")
-            origin = self._manifest.origins[exported - 1]
-            if not self.trusted:  # all of an upload goes by its name, for `remove` to find
-                origin = origin._replace(file=self._name)
-            elif self.channel or self.shared:
-                origin = origin._replace(file=origin.file or self._name)
+            given = self._manifest.origins[exported - 1]
+        origin = self._placed(given)
+        number = origins.number(tx, origin)
+        if origin.file and origin not in self._origins:
+            self._origins.add(origin)
+            self._note_terms(tx, given, origin)
+        return number
+
+    def _note_terms(self, tx: Transaction, given: Origin, origin: Origin) -> None:
+        """An upload must not open up what was stored before it, so it is believed in little."""
+        believed = self.trusted or origin.thread not in self._doubted
+        if origin.thread and believed and self._shows_public(given):
+            origins.confirm_public(tx, [origin.thread])
+        elif origin.thread:
+            self.summary.threads = True
+        key = origin.channel, origin.file
+        if self.shared:
+            if (self.trusted or self.channel) and tx.settings.share_of(*key):
+                shares.record(tx, afresh=[key])
+        elif origin.shared and self._manifest and not tx.settings.share_of(*key):
+            exported = self._manifest.settings.share_of(given.channel, given.file)
+            if exported:
+                shares.record(tx, [replace(exported, file=origin.file)])
+
+    def _shows_public(self, given: Origin) -> bool:
+        """DiscordChatExporter's private threads are refused, and our own exports say."""
+        if self._manifest:
+            return not given.file or given.thread in self._manifest.settings.public_threads
+        return self.file.format == "exporter-json"
+
+    def _placed(self, given: Origin) -> Origin:
+        origin = given
+        if not self.trusted:  # all of an upload goes by its name, for `remove` to find
+            origin = origin._replace(file=self._name)
+        elif self.channel or self.shared:
+            origin = origin._replace(file=origin.file or self._name)
         if self.channel and self.channel not in (origin.channel, origin.thread):
             # Discord's history would contradict ids from another channel; a CSV file has none.
             mirror = self.file.format == "exporter-csv"
-            origin = Origin(self.channel, 0, origin.file, False, mirror)
+            thread = 0 if self._shows_public(given) else origin.thread
+            origin = Origin(self.channel, thread, origin.file, False, mirror)
         if self.shared:
             origin = origin._replace(shared=True)
         self._rooms.add((origin.channel, origin.thread))
@@ -189,4 +227,6 @@ def remove(tx: Transaction, name: str) -> int:
         raise UserError(
             "No import has that name: `/markov-admin status` and `markov-bot stats` list them."
         )
-    return len(origins.erase(tx, lambda origin: origin.file == name))
+    erased = origins.erase(tx, lambda origin: origin.file == name)
+    shares.record(tx)
+    return len(erased)

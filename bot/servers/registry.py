@@ -63,6 +63,11 @@ class Servers:
             self._servers[guild_id] = Server(self, guild_id)
         return self._servers[guild_id]
 
+    @property
+    def waiting(self) -> int:
+        """How many events are not yet committed."""
+        return sum(len(it.inbox) + len(it.committing) for it in list(self._servers.values()))
+
     async def refresh(self) -> None:
         """Take over what other processes have changed."""
 
@@ -138,7 +143,7 @@ class Servers:
                 await self.flush()
                 await self._scrub()
             except UnavailableError as error:
-                if sum(len(server.inbox) for server in self._servers.values()) > _MAX_WAITING:
+                if self.waiting > _MAX_WAITING:
                     raise
                 if not failing:
                     log.error("%s New messages wait in memory until then.", error)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.errors import UserError
-from bot.store import cursors, origins, withdrawals
+from bot.store import cursors, origins, shares, withdrawals
 from bot.store.settings import Channel
 from bot.store.transaction import Transaction
 
@@ -21,7 +21,7 @@ def start(tx: Transaction, ids: Sequence[int], floor: int | None, shared: bool |
                 cursors.restart(tx, [id_])
             channel.learning, channel.floor = True, floor or 0
         channel.shared = (channel.shared and id_ not in new) if shared is None else shared
-    tx.save_settings()
+    shares.record(tx, afresh=[(id_, "") for id_ in ids if shared])
     return new
 
 
@@ -37,13 +37,13 @@ def share(tx: Transaction, channel_id: int) -> None:
     if channel_id not in stored and channel_id not in tx.settings.channels:
         raise UserError("I keep nothing from that channel now. Start with `/markov-admin learn`.")
     tx.settings.channels.setdefault(channel_id, Channel(learning=False)).shared = True
-    tx.save_settings()
+    shares.record(tx, afresh=[(channel_id, "")])
 
 
 def unshare(tx: Transaction, channel_id: int) -> None:
     if channel := tx.settings.channels.get(channel_id):
         channel.shared = False
-        tx.save_settings()
+        shares.record(tx)
 
 
 def stop(tx: Transaction, ids: Sequence[int], *, forget: bool) -> int:
@@ -64,6 +64,7 @@ def deleted(tx: Transaction, room: int) -> None:
 def _erase(tx: Transaction, room: int) -> list[int]:
     """Erase a channel with its threads, or one thread. Gives the ids of its messages."""
     cursors.drop(tx, room)
-    if tx.settings.channels.pop(room, None):
-        tx.save_settings()
-    return origins.erase(tx, lambda origin: room in (origin.channel, origin.thread))
+    ids = origins.erase(tx, lambda origin: room in (origin.channel, origin.thread))
+    if tx.settings.channels.pop(room, None) or tx.settings.shares:
+        shares.record(tx)
+    return ids

@@ -10,6 +10,8 @@ from bot.store.origins import Origin
 from bot.store.settings import Settings
 from bot.store.transaction import Transaction
 
+_CHOICES = ("members", "withdrawals")
+
 
 class Shape(NamedTuple):
     """The little that is kept in memory for every guild."""
@@ -74,14 +76,28 @@ def reset(tx: Transaction) -> None:
     """Erase all that was learned, and stop. What members chose and withdrew is kept."""
     _empty(tx, "chains", "words", "places", "cursors", "posts")
     tx.settings.channels.clear()
+    tx.settings.shares = tx.settings.public_threads = ()
     tx.save_settings()
     tx.wiped = True
+
+
+def leave(tx: Transaction) -> None:
+    """Erase a guild that removed the bot, but for what protects members if it returns."""
+    reset(tx)
+    tx.run("DELETE FROM members WHERE guild = ?1 AND choice != 'out' AND NOT ignored AND NOT since")
+    tx.run("UPDATE members SET imitation = 0 WHERE guild = ?1")
+    tx.run("UPDATE guilds SET application = 0, left_at = 0 WHERE slot = ?1")
+    tx.settings = Settings(consent=tx.settings.consent)
+    tx.save_settings()
+    kept = [tx.run(f"SELECT 1 FROM {it} WHERE guild = ?1 LIMIT 1") for it in _CHOICES]
+    if tx.settings == Settings() and not any(kept):
+        purge(tx)
 
 
 def purge(tx: Transaction) -> None:
     """Erase every trace of the guild."""
     reset(tx)
-    _empty(tx, "members", "withdrawals")
+    _empty(tx, *_CHOICES)
     tx.run("DELETE FROM guilds WHERE slot = ?1")
     tx.settings = Settings()
 

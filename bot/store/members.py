@@ -10,6 +10,9 @@ from bot.store import learned, withdrawals
 from bot.store.settings import Consent
 from bot.store.transaction import AMONG, Transaction, listed
 
+DELETED_USER = 456226577798135808
+"""Discord's author for all messages of deleted accounts, whose owners may have opted out."""
+
 _COLUMNS = "id, choice, ignored, imitation, since, changed"
 
 
@@ -68,12 +71,12 @@ def gate(tx: Transaction, authors: Iterable[int]) -> Callable[[int, int], bool]:
     Text with no author cannot follow anyone's choice, so it passes.
     """
     consent = tx.settings.consent
-    members = _select(tx, f"id {AMONG}", listed(set(authors)))
+    members = _select(tx, f"id {AMONG}", listed(set(authors) - {DELETED_USER}))
 
     def allows(author: int, message_id: int) -> bool:
         if member := members.get(author):
             return member.is_learned(consent) and (not member.since or message_id > member.since)
-        return consent == "opt-out" or not author
+        return not author or (consent == "opt-out" and author != DELETED_USER)
 
     return allows
 

@@ -1,9 +1,10 @@
 """Where messages came from. A scope is a set of origins, and so is anything erased in bulk."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from bot.store import learned
+from bot.store.settings import Settings
 from bot.store.transaction import AMONG, Transaction, listed
 
 
@@ -50,6 +51,17 @@ def mirrors(tx: Transaction, room: int) -> list[int]:
     """The origins that copy a channel or thread."""
     sql = "SELECT id FROM places WHERE guild = ?1 AND mirror AND iif(thread, thread, channel) = ?"
     return [id_ for (id_,) in tx.run(sql, room)]
+
+
+def doubted_threads(settings: Settings, stored: Iterable[Origin]) -> set[int]:
+    """Imported threads that may be private. Their text is used nowhere."""
+    return {it.thread for it in stored if it.file and it.thread}.difference(settings.public_threads)
+
+
+def confirm_public(tx: Transaction, threads: Iterable[int]) -> None:
+    if new := set(threads).difference(tx.settings.public_threads):
+        tx.settings.public_threads = tuple(sorted(new.union(tx.settings.public_threads)))
+        tx.save_settings()
 
 
 def erase(tx: Transaction, chosen: Callable[[Origin], bool]) -> list[int]:

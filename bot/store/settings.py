@@ -21,6 +21,38 @@ class Channel(Struct, omit_defaults=True):
     shared: bool = False
 
 
+class Readers(Struct, omit_defaults=True):
+    """Who had one permission in a channel. Each field overrides those above."""
+
+    open: bool
+    granted: tuple[int, ...] = ()
+    denied: tuple[int, ...] = ()
+    allowed: tuple[int, ...] = ()
+    members: dict[int, bool] = field(default_factory=dict)
+
+
+class Outsider(Struct, frozen=True, omit_defaults=True):
+    """Someone who cannot read a channel: one member, or anyone with just these roles."""
+
+    roles: tuple[int, ...] = ()
+    member: int = 0
+
+
+class Share(Struct, omit_defaults=True):
+    """The terms on which a channel's text, or one imported file's part of it, goes everywhere."""
+
+    channel: int
+    file: str = ""
+    readers: list[Readers] = field(default_factory=list)
+    """As when it was shared, for each permission that reading takes."""
+    lapsed: Outsider | None = None
+    """One of those readers who was shut out later."""
+
+    @property
+    def key(self) -> tuple[int, str]:
+        return self.channel, self.file
+
+
 class Replies(Struct, omit_defaults=True):
     """In a channel, `None` follows the server."""
 
@@ -37,13 +69,15 @@ class Settings(Struct, omit_defaults=True):
     blocked: tuple[str, ...] = ()
     channels: dict[int, Channel] = field(default_factory=dict)
     replies: dict[int, Replies] = field(default_factory=dict)
-
-    @property
-    def learns_anywhere(self) -> bool:
-        return any(channel.learning for channel in self.channels.values())
+    shares: tuple[Share, ...] = ()
+    public_threads: tuple[int, ...] = ()
+    """Those among imported threads that are known to be public."""
 
     def learns(self, channel: int) -> bool:
         return channel in self.channels and self.channels[channel].learning
+
+    def share_of(self, channel: int, file: str = "") -> Share | None:
+        return next((it for it in self.shares if it.key == (channel, file)), None)
 
     def replies_in(self, *channels: int) -> Replies:
         """What holds in a channel, given its id and then its parent's. Any mute counts."""

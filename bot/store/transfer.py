@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from bot.message import Message
-from bot.store import cursors, learned, members, origins, withdrawals
+from bot.store import cursors, learned, members, origins, shares, withdrawals
 from bot.store.cursors import Cursor
 from bot.store.members import Member
 from bot.store.origins import Origin
@@ -61,6 +61,7 @@ def restore_choices(tx: Transaction, manifest: Manifest) -> None:
         if member.id not in here or member.changed > here[member.id].changed:
             members.save(tx, member)
     withdrawals.withdraw(tx, manifest.withdrawals)
+    origins.confirm_public(tx, manifest.settings.public_threads)
     blocked = {*tx.settings.blocked, *manifest.settings.blocked}
     tx.settings.blocked = tuple(sorted(blocked))
     tx.save_settings()
@@ -75,6 +76,7 @@ def restore_progress(tx: Transaction, manifest: Manifest) -> None:
     chosen = {name: getattr(here, name) for name in msgspec.to_builtins(here)}  # omits defaults
     chosen |= {"channels": there.channels | here.channels, "replies": there.replies | here.replies}
     tx.settings = replace(there, **chosen)
+    shares.record(tx, [*there.shares, *here.shares])
     members.set_consent(tx, tx.settings.consent)
     for cursor in manifest.cursors:
         cursors.enter(tx, cursor)

@@ -12,6 +12,7 @@ from bot.discord.audience import Audience, Barrier
 
 VIEW, SEND, HISTORY, CONNECT, ADMIN = 1 << 10, 1 << 11, 1 << 16, 1 << 20, 1 << 3
 READ = VIEW | HISTORY | CONNECT
+HIDDEN = 1 << 17
 TEXT, VOICE, STAGE, FORUM = 0, 2, 13, 15
 
 EVERYONE, OUR_ROLE, MUSIC_ROLE, VERIFIED, MUTED, STAFF = range(1, 7)
@@ -84,6 +85,8 @@ class Server:
         self.asked = []
         self.during_lookup = lambda: asyncio.sleep(0)
         self.audience = Audience(client, clock=lambda: self.now)
+        for each in channels:
+            self.audience.flags.note(EVERYONE, each)
 
     async def fetch_user(self, id_):
         self.asked.append(id_)
@@ -195,7 +198,7 @@ async def test_names_the_missing_permission(kind, denied, ending):
     "sources",
     [
         [],
-        [channel(SOURCE, name="___hidden___")],
+        [channel(SOURCE, flags=HIDDEN)],
         [channel(SOURCE, overwrite(ME, deny=VIEW))],
         [channel(SOURCE, nsfw=True)],
     ],
@@ -210,7 +213,7 @@ async def test_age_restricted_channels_feed_each_other():
 
 
 async def test_anyone_may_be_reading_a_hidden_target():
-    hidden = channel(TARGET, overwrite(EVERYONE, deny=VIEW), name="___hidden___", nsfw=True)
+    hidden = channel(TARGET, overwrite(EVERYONE, deny=VIEW), flags=HIDDEN, nsfw=True)
     assert await Server(channel(SOURCE), hidden).barrier() is None
     assert (await Server(private(SOURCE, VERIFIED), hidden).barrier()).shareable
     assert await Server(channel(SOURCE, overwrite(PERSON, deny=VIEW)), hidden).barrier()

@@ -1,7 +1,9 @@
 """Text reaches only those who could read it where it was written."""
 
+import pytest
+
 from tests.e2e.markers import CHAT, admin, learn, saying, says
-from tests.loopback import UsualServer
+from tests.loopback import UsualServer, until
 
 
 async def test_the_usual_server(server, bot):
@@ -201,3 +203,85 @@ async def test_a_share_button_is_checked_when_it_is_pressed(server, bot):
     assert await says(server.alice, server.general, "wombat")
     await boss.press(shared, "Undo")
     assert not await says(server.alice, server.general, "wombat")
+
+
+async def test_a_spoiler_channel_is_held_back_even_when_shared(server, bot):
+    viewers = [server.verified, server.me.role]
+    finale, theories = (server.guild.add_channel(name, only=viewers) for name in "ab")
+    finale.set_spoiler(True)
+    finale.add_thread("more").seed([saying("wombat")], server.alice)
+    await bot.start()
+
+    reply = await learn(server, finale, share="everywhere")
+    assert not await says(server.alice, theories, "wombat")
+    assert "spoiler channel" in reply.content
+    assert await says(server.alice, finale, "wombat")
+    theories.set_spoiler(True)
+    assert await says(server.alice, theories, "wombat")
+    finale.set_spoiler(False)
+    assert await says(server.alice, server.general, "wombat")
+
+
+async def test_a_hidden_channel_is_known_by_its_flag_and_not_its_name(server, bot):
+    server.general.name = "___hidden___"
+    server.general.seed([saying("quokka")], server.alice)
+    server.staff.seed([saying("wombat")], server.admin)
+    await bot.start()
+    await learn(server, server.general, server.staff)
+
+    everyone = {"id": str(server.guild.id), "type": 0, "allow": str(1 << 10), "deny": "0"}
+    server.staff.disguise = {"name": "secret", "permission_overwrites": [everyone]}
+    server.staff.hide()
+    for _ in range(2):
+        assert not await says(server.alice, server.bot_commands, "wombat")
+        assert await says(server.alice, server.bot_commands, "quokka")
+        assert "I need View Channel" in (await admin(server, "status", channel=server.staff)).text
+        await bot.restart()
+
+
+@pytest.mark.parametrize(
+    ("kind", "permission", "name"),
+    [("text", "read_message_history", "Read Message History"), ("voice", "connect", "Connect")],
+)
+async def test_whoever_asks_must_be_able_to_read_the_history(server, bot, kind, permission, name):
+    alice, bob = server.alice, server.bob
+    room = server.guild.add_channel("room", kind, only=[server.verified, server.me.role])
+    room.overwrite(bob, **{permission: False})
+    room.seed([saying("wombat")], alice)
+    server.general.seed(CHAT, alice)
+    await bot.start()
+    await learn(server, room)
+
+    post = await alice.slash(room, "markov", seed="wombat")
+    assert "wombat" in post.content
+    assert not (await bob.autocomplete(room, "markov", seed="wom")).choices
+    for command in ("markov", "markov-stats", "markov-letters", "markov-graph", "markov-quiz"):
+        assert name in (await bob.slash(room, command)).content
+    assert name in (await bob.menu(post, "Score this message")).content
+    assert name in (await bob.press(post, "Again")).content
+    assert "discord.com" not in (await bob.press(post, "Sources")).content
+    prompt = room.post(bob, f"{server.me.mention} night")
+    assert name in (await until(lambda: prompt.replies))[0].content
+
+    await learn(server, server.general)
+    assert await says(bob, room, "cake")
+    assert not await says(bob, room, "wombat")
+    if kind == "text":
+        assert not await says(bob, room.add_thread("aside"), "wombat")
+
+
+async def test_a_refusal_does_not_tell_whether_a_hidden_channel_has_messages(server, bot):
+    async def refusals():
+        prompt = server.bot_commands.post(server.alice, f"{server.me.mention} hi")
+        (answer,) = await until(lambda: prompt.replies)
+        return answer.content, (await server.alice.slash(server.bot_commands, "markov")).content
+
+    await bot.start()
+    await learn(server, server.staff)
+    before = await refusals()
+    server.staff.post(server.admin, saying("wombat"))
+    assert await says(server.admin, server.staff, "wombat")
+    assert await refusals() == before
+
+    await learn(server, server.general)
+    assert all("Chat a little" in text for text in await refusals())

@@ -147,3 +147,15 @@ async def test_it_copes_with_lost_permissions_and_automod(discord, server, bot):
     await assert_unanswered(server, room.post(alice, prompt), thread.post(alice, prompt))
     assert len(discord.requested("send")) == attempts
     assert "Traceback" not in bot.log
+
+
+async def test_a_flood_of_mentions_gets_a_few_answers_and_then_silence(server, bot):
+    await chatter.start(server, bot)
+    await admin(server, "settings", cooldown=600)
+    prompt, room = f"{server.me.mention} tea", server.bot_commands
+
+    flood = [room.post(server.bob, prompt) for _ in range(100)]
+    assert said(await answer(server, room, prompt))
+    await assert_unanswered(server)
+    assert 3 <= sum(len(message.replies) for message in flood) <= 5
+    assert said(await server.bob.slash(room, "markov"))

@@ -1,5 +1,8 @@
 """What goes wrong with Discord and with the database. The bot recovers, or stops and says why."""
 
+import asyncio
+import json
+import math
 import re
 from contextlib import closing
 
@@ -228,3 +231,28 @@ async def test_an_unexpected_error_has_one_reference_in_reply_and_log(server, bo
     await bot.wait_for_log("IntegrityError")
     assert "quokka" not in bot.log + reply.text  # an error's own words may quote a member
     assert not (await server.bob.slash(server.general, "markov")).ephemeral
+
+
+async def test_a_burst_of_role_updates_is_cheap_with_many_channels(discord, server, bot):
+    guild = server.guild
+    category = guild.add_channel("all", "category", only=[server.verified, server.me.role])
+    channels = [guild.add_channel(f"c{n}", category=category) for n in range(490)]
+    roles = [guild.add_role(f"r{n}") for n in range(245)]
+    header = {"markov_bot_export": 1, "messages": 0, "members": [], "withdrawals": {}}
+    stopped = {"channels": {it.id: {"learning": False} for it in channels}}
+    header |= {"places": [], "cursors": [], "settings": stopped}
+    (bot.folder / "setup.jsonl").write_text(json.dumps(header))
+    await bot.cli("import", "setup.jsonl", "--guild", guild.id)
+    discord.faults.hold("archived_threads", times=math.inf)
+    await bot.start()
+
+    async def cost(roles):
+        """In processor time, which a busy machine does not stretch."""
+        before = bot.processor_seconds
+        for role in roles:
+            guild.dispatch("GUILD_ROLE_UPDATE", {"role": role.payload()})
+        await asyncio.gather(*(session.catch_up() for session in discord.gateway.connected))
+        return bot.processor_seconds - before
+
+    await cost(roles[:1])
+    assert await cost([*roles, guild.everyone, server.me.role] * 4) < 1

@@ -189,3 +189,30 @@ async def test_shards_serve_their_own_guilds_and_a_guild_can_move(discord, serve
     assert stored(staying, server.guild) == said(server.general)
     reply = await other.bob.slash(other.general, "markov", seed="pears")
     assert reply.content.startswith("pears")
+
+
+async def test_sigterm_during_a_reconnect_commits_and_exits(discord, server, bot):
+    await bot.start()
+    await learn(server, server.general)
+    server.general.post(server.alice, "said just before")
+    await discord.settle(quiet=0)
+    discord.gateway.greets = False
+    await discord.gateway.disconnect()
+    await until(lambda: discord.gateway.ungreeted)
+
+    assert await asyncio.wait_for(bot.stop(), 5) == 0
+    assert stored(bot, server.guild) == said(server.general)
+    assert "WARNING" not in bot.log
+
+
+async def test_sigterm_does_not_wait_for_a_locked_database(discord, server, bot):
+    await bot.start()
+    await learn(server, server.general)
+    with FileLock(f"{bot.database}.lock"):
+        server.general.post(server.alice, "said while it was locked")
+        await discord.settle()
+        assert await asyncio.wait_for(bot.stop(), 5) == 1
+    assert "Traceback" not in bot.log
+
+    await bot.start()
+    await mirrored(bot, server.general)

@@ -5,6 +5,8 @@ import gzip
 import json
 import os
 
+from filelock import FileLock
+
 from tests.formats import samples
 from tests.loopback import File, until
 
@@ -257,3 +259,18 @@ async def test_uploads_good_bad_and_hostile(discord, server, bot, monkeypatch):
         )
         assert "Manage Server" in reply.text
     assert "ERROR" not in bot.log
+
+
+async def test_a_kill_during_an_upload_leaves_no_file(discord, server, bot, tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    bot.environment["TMPDIR"] = temporary
+    database = samples.markov_discord_sqlite([(9, 0, "grapes")], server.general.id, server.guild.id)
+    await bot.start()
+    assert "1 learned" in await upload(server, "old.db.gz", gzip.compress(database))
+
+    with FileLock(f"{bot.database}.lock"):  # the import waits with its file open
+        file = File("new.db.gz", gzip.compress(database))
+        reply = await server.admin.slash(server.staff, "markov-admin import", file=file)
+        assert "Importing" in reply.content
+        await bot.kill()
+    assert not list(temporary.iterdir())

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.e2e.markers import assert_kept, caught_up, learn, saying
+from tests.e2e.markers import admin, assert_kept, caught_up, learn, saying, says
 from tests.loopback import UsualServer, until
 
 
@@ -99,3 +99,66 @@ async def test_a_process_that_does_not_own_the_guild_erases_nothing(discord, ser
     await days_later(discord, bot, 8)
     assert await bot.stop() == 0
     assert is_stored(bot, "wombat")
+
+
+@pytest.mark.usefixtures("taught")
+async def test_an_invitation_back_during_an_outage_cancels_it(discord, server, bot):
+    server.guild.leave()
+    await days_later(discord, bot, 6)
+    server.guild.begin_outage()
+    server.guild.join()
+    server.guild.end_outage()
+    await discord.settle()
+
+    await bot.stop()
+    server.guild.leave()  # a second removal has seven days of its own
+    await days_later(discord, bot, 2)
+    assert is_stored(bot, "wombat")
+
+    unsure = discord.faults.fail(503, "guild")  # nothing is erased unless Discord confirms it
+    await days_later(discord, bot, 8)
+    assert unsure.struck
+    assert is_stored(bot, "wombat")
+
+
+async def test_what_protects_members_outlasts_a_removal(discord, server, bot):
+    general, carol = server.general, server.guild.add_member("carol", server.verified)
+    authors = [server.admin, server.alice, server.bob, carol, server.admin]
+    markers = ["wombat", "quokka", "axolotl", "numbat", "pangolin"]
+    *_, forgotten = general.seed(list(zip(authors, map(saying, markers), strict=True)))
+    await bot.start()
+    await learn(server, general)
+    await server.alice.slash(general, "markov-me optout")
+    await admin(server, "ignore", user=server.bob)
+    await carol.slash(general, "markov-me optout")
+    await carol.slash(general, "markov-me optin")
+    await carol.slash(general, "markov-me imitation", allow=True)
+    await server.admin.menu(forgotten, "Forget this message")
+
+    async def remove_and_invite():
+        server.guild.leave()
+        await discord.settle()
+        await days_later(discord, bot, 8)
+        await until(lambda: not is_stored(bot, "wombat"))
+        server.guild.join()
+        await discord.settle()
+        await learn(server, general)
+
+    await remove_and_invite()
+    general.post(server.alice, saying("quokka"))
+    general.post(server.bob, saying("axolotl"))
+    assert [it for it in markers if await says(carol, general, it)] == ["wombat"]
+    assert "may not imitate" in (await carol.slash(general, "markov-me status")).content
+
+    await server.admin.press(await admin(server, "settings", consent="opt-in"), "Erase and switch")
+    await remove_and_invite()
+    assert not await says(carol, general, "wombat")
+
+    assert (await bot.cli("erase", "--guild", server.guild.id, "--yes")).returncode == 0
+    await until(lambda: says_nothing_is_learned(server))
+    await learn(server, general)
+    await assert_kept(server, bot, *markers)
+
+
+async def says_nothing_is_learned(server):
+    return "not learning" in (await admin(server, "status")).content

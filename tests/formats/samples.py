@@ -28,12 +28,17 @@ def exporter_csv(rows):
     return file.getvalue().encode()
 
 
-def markov_discord_sqlite(rows, channel, guild):
+def markov_discord_sqlite(rows, channel, guild, threads=None):
+    """`threads` gives the thread of each message that is in one."""
+
+    def tags(id_):
+        return ",".join(map(str, filter(None, [id_, (threads or {}).get(id_), channel, guild])))
+
     with closing(sqlite3.connect(":memory:")) as db:
         db.execute("CREATE TABLE markov_input_data (string, tags, markovId)")
         db.executemany(
             "INSERT INTO markov_input_data VALUES (?, ?, ?)",
-            [(text, f"{id_},{channel},{guild}", str(guild)) for id_, _, text in rows],
+            [(text, tags(id_), str(guild)) for id_, _, text in rows],
         )
         db.commit()
         return db.serialize()

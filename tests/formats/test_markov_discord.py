@@ -15,6 +15,7 @@ def database(*rows, table="markov_input_data"):
     with closing(sqlite3.connect(":memory:")) as connection:
         connection.execute(f"CREATE TABLE {table} (string, tags, markovId)")
         connection.executemany(f"INSERT INTO {table} VALUES (?, ?, ?)", rows)
+        connection.commit()
         return connection.serialize()
 
 
@@ -49,3 +50,10 @@ def test_faults(refusal):
     assert "not markov-discord's" in refusal(database(table="other"))
     assert "SQLITE_CORRUPT" in refusal(database(*ROWS)[:3000])
     assert "row 5: its tags" in refusal(database(*ROWS, ("a", "secret,2,10", "10")))
+
+
+def test_a_packed_database_in_wal_mode(read, tmp_path):
+    (path := tmp_path / "live.db").write_bytes(database(*ROWS))
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA journal_mode = WAL")
+    assert read(gzip.compress(path.read_bytes()), guild_id=10).messages == MESSAGES

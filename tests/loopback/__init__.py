@@ -37,7 +37,7 @@ The process
                                                             SQLite calls it a "disk I/O error"
     await bot.cli("stats", "--json")                        returncode, stdout, stderr
     bot.environment["MARKOV_COOLDOWN"] = 5                  before a start; the default is 0
-    bot.log, await bot.wait_for_log(text), bot.running, bot.pid, bot.folder
+    bot.log, await bot.wait_for_log(text), bot.running, bot.pid, bot.folder, bot.processor_seconds
     bot.database, bot.database_bytes()      reading drops this process's SQLite locks on the file
     discord.skip(days=8)                    moves time.time() for bots that start afterwards
 
@@ -51,7 +51,7 @@ otherwise only the state changes. Permissions go by discord.py's names.
     guild.add_channel(name, "text", category=None, nsfw=False, only=[role, guild.me])
         or "news", "voice", "forum", "category". In `server`, nobody sees one made without `only`
     channel.overwrite(role_or_member, read_message_history=False), restrict_to(viewers)
-    channel.hide(), show(), set_nsfw(True), delete()
+    channel.hide(), show(), set_nsfw(True), set_spoiler(True), delete()
     channel.add_thread(name, private=False, archived=False, starter=None); thread.archive()
     forum.add_post(author, title, text, archived=False)
     channel.seed(texts, *authors, ago=None)     old history in bulk, with no events; gives Messages
@@ -86,6 +86,7 @@ Each of the first four also takes channel=, after= (requests spared first) and t
     async with discord.gateway.interrupted(resume=False):   then a new identify, with none
     with discord.gateway.repeated():                        or reordered(), or lost()
     await discord.gateway.disconnect(4004)
+    discord.gateway.greets = False                          new connections hang; see .ungreeted
     discord.gateway.identifies, resumes, identifies_left, identifies_reset_after, shards
     discord.application.message_content = False             the intent is off in the portal
     discord.application.commands                            what the bot registered

@@ -12,6 +12,7 @@ from tests.loopback.permissions import amended, permissions_in
 
 BY_ID = attrgetter("id")
 OBFUSCATED_FLAG = 1 << 17
+SPOILER_FLAG = 1 << 21
 
 
 class Channel:
@@ -23,6 +24,8 @@ class Channel:
         self.kind = kind
         self.parent = parent
         self.nsfw = nsfw
+        self.spoiler = False
+        self.disguise = {}  # replaces what Discord makes up about it while it is hidden
         self.overwrites = {}
         self.messages = []  # oldest first
         self.last_message_id = 0  # as on Discord, it may name a deleted message
@@ -155,6 +158,10 @@ class Channel:
         with self.guild.changing_permissions():
             self.nsfw = nsfw
 
+    def set_spoiler(self, spoiler):
+        with self.guild.changing_permissions():
+            self.spoiler = spoiler
+
     def delete(self):
         """Its threads and messages go too, with no events of their own."""
         self.guild.dispatch("CHANNEL_DELETE", self.gateway_payload())
@@ -176,7 +183,7 @@ class Channel:
             "name": self.name,
             "parent_id": self.parent and str(self.parent.id),
             "last_message_id": str(self.last_message_id) if self.last_message_id else None,
-            "flags": 0,
+            "flags": SPOILER_FLAG * self.spoiler,
         }
 
     def payload(self):
@@ -199,6 +206,7 @@ class Channel:
             "flags": OBFUSCATED_FLAG,
             "last_message_id": None,
             "permission_overwrites": [overwrite_payload(self.guild.everyone, denial)],
+            **self.disguise,
         }
 
 

@@ -79,6 +79,8 @@ class Gateway:
         self.resumes = 0
         self.identifies_left = DAILY_IDENTIFIES
         self.identifies_reset_after = 24 * 60 * 60.0  # seconds
+        self.greets = True  # if not, a new connection hangs before its first frame
+        self.ungreeted = 0
         self.sessions = {}
         self._ids = itertools.count(1)
         self._sockets = set()
@@ -155,7 +157,10 @@ class Gateway:
         self._sockets.add(socket)
         try:
             with suppress(ConnectionError):
-                await socket.send_json({"op": HELLO, "d": {"heartbeat_interval": 41250}})
+                if self.greets:
+                    await socket.send_json({"op": HELLO, "d": {"heartbeat_interval": 41250}})
+                else:
+                    self.ungreeted += 1
                 async for frame in socket:
                     if frame.type is WSMsgType.TEXT:
                         await self._receive(socket, frame.json())

@@ -62,6 +62,12 @@ class BotProcess:
         return max(self.stalls, default=0.0)
 
     @property
+    def processor_seconds(self):
+        """Linux only."""
+        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    @property
     def database(self):
         return self.folder / self.environment["MARKOV_DATABASE"]
 

@@ -173,9 +173,11 @@ async def share_everywhere(interaction: Interaction, channel_id: int) -> None:
         require_admin(exchange)
         require_reader(exchange, channel_id)
         await exchange.server.write(channels.share, channel_id)
+        await exchange.bot.watch.review(exchange.guild)
         await exchange.send(
-            f"Text from <#{channel_id}> may now appear in any channel, unless it is age-restricted."
-            " Later on, `/markov-admin learn` with `share:audience` ends that.",
+            f"Text from <#{channel_id}> may now appear in any channel, unless it is age-restricted"
+            " or a spoiler. Making the channel more private ends that, and so does"
+            " `/markov-admin learn` with `share:audience`.",
             view=row([button("unshare", channel_id, "Undo")]),
         )
 

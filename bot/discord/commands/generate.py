@@ -30,9 +30,8 @@ async def suggest(interaction: Interaction, typed: str) -> list[app_commands.Cho
     server = server_of(interaction)
     with suppress(TimeoutError, UserError):
         async with asyncio.timeout(_SUGGEST_WITHIN):
-            origins = (
-                await reach.drawn_on(interaction.client, server, interaction.channel)
-            ).origins
+            room, asker = interaction.channel, interaction.permissions
+            origins = (await reach.drawn_on(interaction.client, server, room, asker)).origins
             return choices(await server.think(origins, lookup.complete, typed))
     return []
 

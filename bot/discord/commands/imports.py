@@ -2,8 +2,7 @@
 
 import asyncio
 from contextlib import ExitStack, suppress
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
 
 import discord
 from discord import app_commands
@@ -51,10 +50,11 @@ async def import_(
         if channel and share == "everywhere":
             require_reader(exchange, channel.id)
         with ExitStack() as stack:
-            path = Path(stack.enter_context(TemporaryDirectory()), "upload")
-            await asyncio.to_thread(path.write_bytes, await file.read())
+            copy = stack.enter_context(TemporaryFile())  # it has no name, so no kill can leave it
+            await asyncio.to_thread(copy.write, await file.read())
+            copy.seek(0)
             opening = formats.open_file(
-                path,
+                copy,
                 name=file.filename,
                 encoding=encoding,
                 guild_id=exchange.guild.id,
@@ -71,6 +71,7 @@ async def import_(
             )
             stack.callback(asyncio.create_task(_show_progress(exchange, reading)).cancel)
             summary = await job.run()
+        await exchange.bot.watch.review(exchange.guild)
         await exchange.send("\n".join(_report(exchange, reading, summary)))
 
 
@@ -88,6 +89,8 @@ def _report(exchange: Exchange, reading: formats.Reading, summary: importing.Sum
             "Text from channels that this server does not have stays unused. Import it again with a"
             " `channel`, or with `share:everywhere`."
         )
+    if summary.threads:
+        lines.append("Text from a thread is only used once Discord lists that thread as public.")
     if summary.authorless:
         lines.append(
             "Text with no authors cannot follow opt-outs; `unimport` removes the whole file."

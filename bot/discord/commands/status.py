@@ -12,7 +12,7 @@ from bot.discord.exchange import Exchange, counted, handling, plain
 from bot.discord.history import Progress
 from bot.discord.messages import Learnable, missing_permissions
 from bot.errors import UserError
-from bot.store import learned
+from bot.store import learned, origins
 from bot.store.transaction import Transaction
 
 _SHOWN = 30
@@ -23,7 +23,12 @@ _SHOWN = 30
 async def status(interaction: Interaction, channel: Channel | None = None) -> None:
     async with handling(interaction) as exchange:
         server, guild = exchange.server, exchange.guild
+        # Before the counts, so that a channel that is called up to date has its full count.
+        progress = {
+            id_: exchange.bot.history.progress(guild.id, id_) for id_ in server.settings.channels
+        }
         await server.settle()
+        await exchange.bot.watch.review(guild)
         figures = await server.read(_figures)
         counts: Counter[int] = Counter()
         newest: Counter[int] = Counter()
@@ -49,10 +54,11 @@ async def status(interaction: Interaction, channel: Channel | None = None) -> No
             lines.append("Only the newest fit in my memory. My host can raise `memory_mb`.")
         ruled = {it.channel for it in server.origins.values() if not it.shared}
         ruled |= server.settings.channels.keys()
+        ruled |= {share.channel for share in server.settings.shares if share.lapsed}
         sources = [id_ for id_ in ids if id_ in ruled]
         limits = await reach.describe(exchange.bot, server, exchange.member, sources)
         for id_ in ids[:_SHOWN]:
-            facts = _facts(exchange, id_, counts[id_], newest[id_])
+            facts = _facts(exchange, id_, counts[id_], newest[id_], progress.get(id_))
             if reach.is_shared(server, id_):
                 facts.append("shared everywhere")
             elif id_ not in limits.sources:
@@ -73,13 +79,15 @@ def _missing(exchange: Exchange, channel_id: int) -> list[str]:
     return missing_permissions(channel) if isinstance(channel, Learnable) else ["View Channel"]
 
 
-def _facts(exchange: Exchange, channel_id: int, count: int, newest: int) -> list[str]:
+def _facts(
+    exchange: Exchange, channel_id: int, count: int, newest: int, progress: Progress | None
+) -> list[str]:
     facts = [counted(count, "message")]
     if newest:
         facts.append(f"newest {discord.utils.format_dt(discord.utils.snowflake_time(newest), 'R')}")
     if missing := _missing(exchange, channel_id):
         facts.append(f"**I need {' and '.join(missing)}**")
-    elif progress := exchange.bot.history.progress(exchange.guild.id, channel_id):
+    elif progress:
         facts.append(_progress(progress))
     elif exchange.server.settings.learns(channel_id):
         facts.append("up to date")
@@ -111,6 +119,12 @@ def _imports(exchange: Exchange, figures: dict[int, tuple[int, int]]) -> list[st
         + (f", **{unused[name]:,} unused**" if unused[name] else "")
         for name, count in counts.most_common(_SHOWN)
     ]
+    stored = exchange.server.origins
+    doubted = origins.doubted_threads(exchange.server.settings, stored.values())
+    if held := sum(
+        n for id_, (n, _) in figures.items() if id_ in stored and stored[id_].thread in doubted
+    ):
+        lines.append(f"I hold back {held:,} from threads that Discord does not list as public.")
     if unused:
         lines.append(
             "Unused text is from channels that this server does not have. Import it again with a"
