@@ -12,7 +12,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from bot.store import cursors, learned, upkeep, words
+from bot.store import cursors, learned, upkeep
 from tests.e2e.mirror import differences, finished, learn, reading, said
 from tests.loopback import BotProcess, Discord, UsualServer
 
@@ -108,11 +108,11 @@ def audit(tx, expected):
     for id_, found, wanted in differences(texts, expected):
         problems.append(f"Message {id_} is stored as {found!r}, and should be {wanted!r}.")
 
-    spellings = words.spellings(tx, 0, tx.next_word)
-    rows = tx.run("SELECT id, uses FROM words WHERE guild = ?1")
-    uses = Counter(word for text in expected.values() for word in text.split())
-    for word, found, wanted in differences({spellings[id_]: n for id_, n in rows}, uses):
-        problems.append(f"The word {word!r} counts {found} uses, and should count {wanted}.")
+    size = len(expected), sum(len(text.split()) for text in expected.values())
+    if learned.size(tx) != size:
+        problems.append(
+            f"It counts {learned.size(tx)} messages and words, and should count {size}."
+        )
     return problems
 
 

@@ -18,3 +18,5 @@ class Message(msgspec.Struct, gc=False):
     """In Unix milliseconds, from files that have exact times but no ids."""
     origin: int = 0
     """In our own exports, which of the header's origins the message belongs to."""
+    reply_to: int = 0
+    """The id of the message that this one answers."""

@@ -7,6 +7,7 @@ from random import Random
 import pytest
 
 from bot import formats
+from bot.chain.index import Excerpt
 from bot.servers.importing import Import
 from bot.servers.registry import Servers
 from bot.speech import lookup
@@ -76,7 +77,7 @@ async def test_a_database_of_schema_1_opens(from_database):
     await check_content(from_database)
     assert await from_database.database.read(upkeep.is_sound)
     assert await from_database.get(GUILD).read(posts.get, 2001) == posts.Post(
-        seed=[1],
+        seed=[Excerpt(1001, first=0, words=1, of=3)],
         sources=[1001, 1002],
         words=30,
         order=2,

@@ -1,156 +1,183 @@
-"""The position index: a large old part, smaller recent ones, and exact sampling across them."""
+"""Several segments as one chain. No answer depends on how its messages are divided among them."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import reduce
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from random import Random
+from typing import NamedTuple
 
-import numpy as np
+from bot.chain import census
+from bot.chain.arrays import Numbers
+from bot.chain.lexicon import BOUNDARY
+from bot.chain.occurrences import Occurrences
+from bot.chain.segment import Scope, Segment
+from bot.chain.tally import Tally
 
-from bot.chain.chains import Chains, Numbers, Words
-from bot.chain.part import NONE, Part, Scope, Tally
-from bot.chain.suffixes import Suffixes
 
-Occurrence = tuple[Part, int]
-"""A position in a part."""
+class Row(NamedTuple):
+    """A message in a segment."""
 
-_GROWTH = 16
-"""Each part is at least this many times the size of all that follow it, so parts stay few."""
-_QUICK_MERGE = 30_000
-"""A merge of up to this many words takes a few milliseconds, and is done on the spot."""
-_GUESSES = 6
-_MANY_GUESSES = 256
+    segment: Segment
+    number: int
+
+    @classmethod
+    def at(cls, segment: Segment, position: int) -> Row:
+        return cls(segment, segment.suffixes.row_at(position))
+
+    @property
+    def id(self) -> int:
+        return int(self.segment.messages.columns.ids[self.number])
+
+    @property
+    def origin(self) -> int:
+        return int(self.segment.messages.columns.origins[self.number])
+
+    @property
+    def author(self) -> int:
+        return int(self.segment.messages.columns.authors[self.number])
+
+    @property
+    def answers(self) -> int:
+        return int(self.segment.messages.columns.answers[self.number])
+
+    @property
+    def positions(self) -> range:
+        """Of its words."""
+        starts = self.segment.messages.starts.data
+        return range(starts[self.number] + 1, starts[self.number + 1])
+
+    @property
+    def words(self) -> list[str]:
+        return list(map(self.segment.word_at, self.positions))
+
+    @property
+    def keys(self) -> list[int]:
+        return list(map(self.segment.key_at, self.positions))
+
+
+class Excerpt(NamedTuple):
+    """Some words by their place in a message, so that they are forgotten along with it."""
+
+    message: int
+    first: int
+    words: int
+    of: int
+    """The message's length, which an edit would probably change."""
 
 
 @dataclass(frozen=True)
 class Index:
-    """Immutable: adding, removing, scoping and merging each give a new index over shared arrays."""
+    """Immutable: narrowing it gives a new index over the same arrays."""
 
-    depth: int
-    parts: tuple[Part, ...] = ()
+    segments: tuple[Segment, ...] = ()
+
+    @classmethod
+    def of(cls, segments: Iterable[Segment | None]) -> Index:
+        return cls(tuple(segment for segment in segments if segment and segment.shown))
 
     @property
     def messages(self) -> int:
-        return sum(part.messages for part in self.parts)
+        return sum(segment.shown for segment in self.segments)
 
     @property
-    def nbytes(self) -> int:
-        return sum(part.nbytes for part in self.parts)
+    def words(self) -> int:
+        return sum(segment.size - segment.shown for segment in self.segments)
 
-    def plus(self, chains: Chains, key_of: Words) -> Index:
-        """Add messages. `key_of` maps every word so far to its key."""
-        if not len(chains):
-            return self
-        grown = self._with([*self.parts, Part(Suffixes(chains, key_of, self.depth))])
-        return grown.merged(_QUICK_MERGE)
+    @property
+    def unmarked(self) -> Index:
+        return Index.of(segment.unmarked for segment in self.segments)
 
     def without(self, ids: Numbers) -> Index:
-        return self._with([part.without(ids) for part in self.parts])
+        return Index.of(segment.without(ids) for segment in self.segments)
 
     def within(self, scope: Scope) -> Index:
-        return self._with([part.within(scope) for part in self.parts])
-
-    def _with(self, parts: Sequence[Part | None]) -> Index:
-        return replace(self, parts=tuple(part for part in parts if part and part.messages))
-
-    def untidy(self, limit: float = np.inf) -> bool:
-        """Whether `merged` has work to do."""
-        return self._merge_from(limit) < len(self.parts)
-
-    def merged(self, limit: float = np.inf) -> Index:
-        """Rebuild as one the recent parts that are due, if they hold at most `limit` words."""
-        first = self._merge_from(limit)
-        if first == len(self.parts):
-            return self
-        chains = Chains.join(piece for part in self.parts[first:] for piece in part.pieces())
-        merged = Part(Suffixes(chains, self.parts[-1].suffixes.key_of, self.depth))
-        return self._with([*self.parts[:first], merged])
-
-    def _merge_from(self, limit: float) -> int:
-        first, later = len(self.parts), 0
-        for number, part in reversed(list(enumerate(self.parts))):
-            if later + part.size > limit:
-                break
-            outgrown = later and part.size < max(later * _GROWTH, _QUICK_MERGE // 4)
-            if outgrown or part.messages < len(part.chains) * 0.75:
-                first = number
-            later += part.size
-        return first
+        return Index.of(segment.within(scope) for segment in self.segments)
 
     def occurrences(self, run: Sequence[int]) -> Occurrences:
         """Where a run of keys occurs. Boundaries may stand at its ends."""
-        return Occurrences([(part, part.suffixes.find(run)) for part in self.parts])
+        return Occurrences([(segment, segment.find(run)) for segment in self.segments])
 
     def holds(self, run: Sequence[int]) -> bool:
-        return self.occurrences(run).exist()
+        return any(Occurrences([(it, it.find(run))]).exist() for it in self.segments)
+
+    def count(self, key: int) -> int:
+        return sum([census.count(segment, key) for segment in self.segments])
+
+    def counts(self, keys: Numbers) -> Numbers:
+        return census.counts(self.segments, keys)
 
     def followers(self, context: Sequence[int]) -> Tally:
         """The keys that follow a context, with the weight of each edge."""
-        return _total([part.followers(tuple(context)) for part in self.parts])
+        run = tuple(context)
+        if not run:
+            return Tally.total([census.whole(segment) for segment in self.segments])
+        return Tally.total([segment.neighbours(run, len(run)) for segment in self.segments])
 
     def predecessors(self, key: int) -> Tally:
-        found = [(part.suffixes, part.shown(part.suffixes.find([key]))) for part in self.parts]
-        return _total([Tally.of(suffixes.keys_at(positions - 1)) for suffixes, positions in found])
+        return Tally.total([segment.neighbours((key,), -1) for segment in self.segments])
 
-    def sample(self, count: int, rng: Random) -> Chains:
+    def name(self, key: int) -> str:
+        """The text of a key that the index has given out."""
+        for segment in self.segments:
+            if (number := segment.keys.find(key)) is not None:
+                return segment.keys[number]
+        raise KeyError(key)
+
+    def sample(self, count: int, rng: Random) -> list[Row]:
         """Up to `count` different messages, each as likely as any other."""
-        chosen = np.array(rng.sample(range(self.messages), min(count, self.messages)), np.int64)
-        pieces = []
-        for part in self.parts:
-            here = chosen[(chosen >= 0) & (chosen < part.messages)]
-            pieces.append(part.chains.take(part.rows()[here]))
-            chosen -= part.messages
-        return Chains.join(pieces)
+        return [
+            Row(segment, row)
+            for segment, starts in self.occurrences([BOUNDARY]).sample(count, rng)
+            for row in segment.suffixes.rows_at(starts).tolist()
+        ]
 
+    def message(self, id_: int) -> Row | None:
+        for segment in self.segments:
+            suffixes = segment.suffixes
+            for row in suffixes.rows_with(segment.messages.columns.ids, suffixes.by_id, id_):
+                if segment.shows_row(row):
+                    return Row(segment, row)
+        return None
 
-def _total(tallies: Sequence[Tally]) -> Tally:
-    """Smallest first, so that the large one is copied once."""
-    return reduce(lambda small, large: large.plus(small), reversed(tallies), NONE)
+    def excerpts(self, run: Sequence[int], count: int, rng: Random) -> list[Excerpt]:
+        """A few of the places where a run occurs."""
+        return [
+            Excerpt(row.id, position - row.positions.start, len(run), len(row.positions))
+            for segment, positions in self.occurrences(run).sample(count, rng)
+            for position in positions.tolist()
+            for row in [Row.at(segment, position)]
+        ]
 
+    def read(self, excerpt: Excerpt) -> list[str]:
+        row = self.message(excerpt.message)
+        words = row.words if row else []
+        return words[excerpt.first :][: excerpt.words] if len(words) == excerpt.of else []
 
-class Occurrences:
-    """The positions of a run in each part. Some may turn out to be masked."""
+    def replies_to(self, id_: int) -> list[Row]:
+        return [
+            Row(it, row)
+            for it in self.segments
+            for row in it.suffixes.rows_with(
+                it.messages.columns.answers, it.suffixes.by_answer, id_
+            )
+            if it.shows_row(row)
+        ]
 
-    def __init__(self, stretches: list[tuple[Part, Sequence[int]]]) -> None:
-        self._stretches = stretches
-        self._total = sum([len(positions) for _, positions in stretches])
-
-    def exist(self) -> bool:
-        return any(part.shows_any(positions) for part, positions in self._stretches)
-
-    def pick(self, rng: Random) -> Occurrence | None:
-        """One shown occurrence, each as likely as any other.
-
-        Guessing across all the parts at once, and discarding masked guesses, is exact. If a few
-        guesses miss, try ever more in a vector step, until filtering them all is as quick.
-        """
-        for _ in range(min(_GUESSES, self._total)):
-            part, position = self._at(int(rng.random() * self._total))
-            if part.shows(position):
-                return part, position
-        guesses = _MANY_GUESSES
-        while guesses * 4 < self._total:
-            if found := self._guess_many(guesses, rng):
-                return found
-            guesses *= 8
-        self._stretches = [(part, part.shown(found).data) for part, found in self._stretches]
-        self._total = sum(len(positions) for _, positions in self._stretches)
-        return self._at(rng.randrange(self._total)) if self._total else None
-
-    def _at(self, number: int) -> Occurrence:
-        for part, positions in self._stretches:
-            if number < len(positions):
-                return part, positions[number]
-            number -= len(positions)
-        raise IndexError(number)
-
-    def _guess_many(self, count: int, rng: Random) -> Occurrence | None:
-        guesses = np.frombuffer(rng.randbytes(8 * count), np.int64) % self._total
-        hits = []
-        for part, positions in self._stretches:
-            here = guesses[(guesses >= 0) & (guesses < len(positions))]
-            hits += [(part, hit) for hit in part.shown(np.asarray(positions)[here]).tolist()]
-            guesses -= len(positions)
-        return rng.choice(hits) if hits else None
+    def beside(self, message: Row, way: int) -> Row | None:
+        """The next message from the same origin, or for a `way` of -1 the one before."""
+        origin, id_ = message.origin, message.id
+        found: list[tuple[int, int, Row]] = []
+        for segment in self.segments:
+            run = bisect_left(segment.origins, origin)
+            if segment.origins[run : run + 1] == [origin]:
+                low, high = segment.suffixes.origin_starts.data[run : run + 2]
+                ids = segment.messages.columns.ids.data
+                if way > 0:
+                    rows = range(bisect_right(ids, id_, low, high), high)
+                else:
+                    rows = range(bisect_left(ids, id_, low, high) - 1, low - 1, -1)
+                if (row := next(filter(segment.shows_row, rows[:100]), None)) is not None:
+                    found.append((ids[row] * way, len(found), Row(segment, row)))
+        return min(found)[2] if found else None

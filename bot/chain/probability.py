@@ -5,10 +5,7 @@ from collections.abc import Mapping, Sequence
 from math import log
 
 from bot.chain.index import Index
-from bot.chain.part import Tally
-
-UNKNOWN = 2**32 - 1
-"""The one key that stands for everything never seen."""
+from bot.chain.tally import Tally
 
 _LeftOut = Mapping[tuple[int, ...], Counter[int]]
 
@@ -46,7 +43,9 @@ class Model:
             if total <= 0:
                 break
             if start == len(context):
-                probability = 1 / (distinct + 1)  # uniform over the known keys and UNKNOWN
+                probability = 1 / (
+                    distinct + 1
+                )  # uniform over the known keys, and one for all others
             probability = (count + distinct * probability) / (total + distinct)
         return probability
 

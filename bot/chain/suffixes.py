@@ -1,51 +1,96 @@
 """A depth-limited suffix array: every position, sorted by the keys that start there."""
 
+from __future__ import annotations
+
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from bot.chain.chains import Chains, Numbers, Words
+from bot.chain.arrays import Numbers, Offsets, arrays_in, spread, steps
+from bot.chain.lexicon import BOUNDARY, MARK
+from bot.chain.messages import Messages
+from bot.chain.sorting import sorted_positions
 
-_SLICE = 1 << 20
-_BUCKETS = 16
 _FEW = 7
 
 
+@dataclass(eq=False)
 class Suffixes:
-    """Finds the occurrences of any context of up to `depth` keys by binary search. Immutable."""
+    """Finds the occurrences of any context of up to `depth` keys by binary search.
 
-    def __init__(self, chains: Chains, key_of: Words, depth: int) -> None:
-        self.chains = chains
-        self.key_of = key_of
-        self.depth = depth
-        self.keys, self.counts, self.order = _sort(chains.words, key_of, depth)
-        self.by_id = chains.ids.argsort(kind="stable")
-        self.origins = frozenset(np.unique(chains.origins).tolist())
-        # A step reads single elements, which is several times quicker outside NumPy.
-        self.word_at = chains.words.data
-        self.key_at = key_of.data
-        self._order = self.order.data
-        self._bits, self._before = (each.data for each in chains.boundaries)
-        self._keys = self.keys.data
-        self._bounds = np.append(0, self.counts.cumsum()).data
+    It is immutable, and nothing but arrays, which may be in memory or mapped from a file.
+    """
 
-    @property
+    messages: Messages
+    depth: int
+    order: Offsets
+    bounds: Offsets
+    """Where in `order` each key's positions begin."""
+    commonest: Offsets
+    """The keys' numbers, by how often they occur."""
+    boundary_bits: Offsets
+    """A bit for each position, set at the boundaries."""
+    rows_before: Offsets
+    """The boundaries before each 32 positions."""
+    by_id: Offsets
+    """The rows in the order of their ids."""
+    by_answer: Offsets
+    """The rows that are replies, in the order of the ids that they answer."""
+    origin_starts: Offsets
+    """Where each origin's run of rows begins, and where the last ends."""
+    unmarked_rows: Offsets
+    """The messages that have a mark in mid-run."""
+    unmarked: Suffixes | None
+    """Those without their marks, to judge originality by."""
+
+    def __post_init__(self) -> None:
+        # Single elements are several times quicker to read outside NumPy.
+        self.order_at = self.order.data
+        self.word_at = self.messages.words.data
+        self.folds_to = self.messages.lexicon.folds_to.data
+        self._bounds = self.bounds.data
+        self._bits, self._before = self.boundary_bits.data, self.rows_before.data
+
+    @classmethod
+    def of(cls, messages: Messages, depth: int, *, marks: bool = True) -> Suffixes:
+        """The messages must be in the order that `Messages.join` gives them."""
+        rows, unmarked = _unmarked(messages) if marks else (np.empty(0), None)
+        order, bounds = sorted_positions(messages, depth)
+        packed = np.packbits(messages.words == BOUNDARY, bitorder="little")
+        bits = np.append(packed, np.zeros(-len(packed) % 4, np.uint8)).view(np.uint32)
+        counts = np.bitwise_count(bits)
+        ids, origins, _, answers = messages.columns
+        replies = np.flatnonzero(answers)
+        is_edge = np.concatenate([[True], origins[1:] != origins[:-1], [True]])
+        return cls(
+            messages,
+            depth,
+            order,
+            bounds,
+            commonest=np.diff(bounds).argsort()[::-1].astype(np.uint32),
+            boundary_bits=bits,
+            rows_before=counts.cumsum(dtype=np.uint32) - counts,
+            by_id=ids.argsort(kind="stable").astype(np.uint32),
+            by_answer=replies[answers[replies].argsort(kind="stable")].astype(np.uint32),
+            origin_starts=np.flatnonzero(is_edge).astype(np.uint32),
+            unmarked_rows=rows.astype(np.uint32),
+            unmarked=cls.of(unmarked, depth, marks=False) if unmarked else None,
+        )
+
+    @cached_property
     def nbytes(self) -> int:
-        arrays = (self.order, self.by_id, self.chains.starts, self.keys, self.counts, self._bounds)
-        return sum(each.nbytes for each in (self.chains, self._bits, self._before, *arrays))
+        return sum({id(array): array.nbytes for array in arrays_in(self).values()}.values())
 
-    def _span(self, context: Sequence[int]) -> tuple[int, int]:
-        """The stretch of `order` whose positions start with the context."""
-        first = bisect_left(self._keys, context[0])
-        if first == len(self._keys) or self._keys[first] != context[0]:
-            return 0, 0
-        low, high = self._bounds[first], self._bounds[first + 1]
-        order, words, key_of = self._order, self.word_at, self.key_at
+    def span(self, context: Sequence[int]) -> range:
+        """The stretch of `order` whose positions start with some keys, given by their numbers."""
+        low, high = self._bounds[context[0]], self._bounds[context[0] + 1]
+        order, words, folds_to = self.order_at, self.word_at, self.folds_to
 
         def key_after(position: int) -> int:
-            return key_of[words[position + offset]]
+            return folds_to[words[position + offset]]
 
         for offset in range(1, len(context)):
             key = context[offset]
@@ -55,86 +100,38 @@ class Suffixes:
             high = bisect_right(order, key, low, high, key=key_after)
             if low == high:
                 break
-        return low, high
-
-    def find(self, run: Sequence[int]) -> Sequence[int]:
-        """Every position where a run of any length occurs."""
-        low, high = self._span(run[: self.depth])
-        positions: Sequence[int] = self._order[low:high]
-        for offset in range(self.depth, len(run)):
-            key = run[offset]
-            if len(positions) > _FEW:
-                many = np.asarray(positions)
-                positions = many[self.keys_at(many + offset) == key].data
-            elif positions:
-                positions = [
-                    at for at in positions if self.key_at[self.word_at[at + offset]] == key
-                ]
-        return positions
-
-    def keys_at(self, positions: Words | Numbers) -> Words:
-        return self.key_of[self.chains.words[positions]]
+        return range(low, high)
 
     def row_at(self, position: int) -> int:
-        """`Chains.rows_at` for one position."""
+        """The row that a position lies in, by counting the boundaries up to it."""
         block = position >> 5
-        return self._before[block] + (self._bits[block] & (2 << (position & 31)) - 1).bit_count()
+        ahead = (self._bits[block] & (2 << (position & 31)) - 1).bit_count()
+        return self._before[block] + ahead - 1
 
-    def rows_of(self, ids: Numbers) -> Numbers:
-        """The rows of those messages that are here."""
-        found = self.chains.ids.searchsorted(ids, sorter=self.by_id)
-        rows = self.by_id.take(found, mode="clip")
-        present: Numbers = rows[self.chains.ids[rows] == ids]
-        return present
+    def rows_at(self, positions: Offsets | Numbers) -> Offsets:
+        blocks = (positions >> 5).astype(np.intp, copy=False)
+        shifts = (31 - (positions & 31)).astype(np.uint32, copy=False)
+        ahead = np.bitwise_count(self.boundary_bits[blocks] << shifts)
+        rows: Offsets = self.rows_before[blocks] + ahead - 1
+        return rows
 
-
-def _sort(words: Words, key_of: Words, depth: int) -> tuple[Words, Numbers, Words]:
-    """The keys in use, how often each occurs, and the sorted positions.
-
-    Large inputs are sorted in buckets of first keys, which keeps the scratch memory small.
-    """
-    size = len(words) - 1
-    if size <= _SLICE // 16:
-        keys, counts = np.unique(key_of[words[:size]], return_counts=True)
-        return keys, counts, _sort_bucket(np.arange(size), words, key_of, depth)
-
-    slices = [slice(start, min(start + _SLICE, size)) for start in range(0, size, _SLICE)]
-    counts = np.zeros(len(key_of), np.int64)
-    for part in slices:
-        counts += np.bincount(key_of[words[part]], minlength=len(key_of))
-    before = np.append(0, counts.cumsum())
-    bucket_of_key = before * _BUCKETS // size
-    firsts = before[bucket_of_key.searchsorted(np.arange(_BUCKETS))]
-    bucket_of = bucket_of_key.astype(np.uint8)[key_of]
-    buckets = np.concatenate([bucket_of[words[part]] for part in slices])
-    order = np.empty(size, np.uint32)
-
-    def sort(bucket: int) -> None:
-        positions = _sort_bucket(np.flatnonzero(buckets == bucket), words, key_of, depth)
-        order[firsts[bucket] : firsts[bucket] + len(positions)] = positions
-
-    with ThreadPoolExecutor(2) as pool:  # NumPy lets go of the GIL
-        list(pool.map(sort, range(_BUCKETS)))
-    used = np.flatnonzero(counts)
-    return used.astype(np.uint32), counts[used], order
+    def rows_with(self, column: Numbers, sorter: Offsets, value: int) -> Sequence[int]:
+        """The rows that have a value, given `by_id` or `by_answer` with its column."""
+        rows, at = sorter.data, column.data.__getitem__
+        low = bisect_left(rows, value, key=at)
+        return rows[low : bisect_right(rows, value, low, key=at)]
 
 
-def _sort_bucket(positions: Numbers, words: Words, key_of: Words, depth: int) -> Words:
-    """Radix sort, last key first, with as many keys in each 64-bit pass as fit.
-
-    Sorting keys packed above the current rank is stable, and far quicker than `argsort`.
-    """
-    key_bits = len(key_of).bit_length()
-    rank_bits = len(positions).bit_length()
-    at_once = (63 - rank_bits) // key_bits
-    for end in range(depth, 0, -at_once):
-        packed = np.zeros(len(positions), np.int64)
-        for offset in range(max(end - at_once, 0), end):
-            packed <<= key_bits
-            packed |= key_of.take(words.take(positions + offset, mode="clip"))
-        packed <<= rank_bits
-        packed |= np.arange(len(positions))
-        packed.sort()
-        packed &= (1 << rank_bits) - 1
-        positions = positions[packed]
-    return positions.astype(np.uint32)
+def _unmarked(messages: Messages) -> tuple[Numbers, Messages | None]:
+    lexicon, words = messages.lexicon, messages.words
+    is_mark = (lexicon.keys.hashes & MARK).astype(np.bool_)[lexicon.folds_to]
+    interrupted = np.zeros(len(messages), np.bool_)
+    for some in steps(len(words)):
+        marks = np.flatnonzero(is_mark.take(words[some])) + some.start
+        inner = marks[(words[marks - 1] != BOUNDARY) & (words[marks + 1] != BOUNDARY)]
+        interrupted[messages.starts.searchsorted(inner.astype(np.uint32)) - 1] = True
+    if not len(rows := np.flatnonzero(interrupted)):
+        return rows, None
+    copies = (words[positions] for _, positions in spread(messages.starts, rows))
+    kept = np.concatenate([*(copy[~is_mark[copy]] for copy in copies), words[-1:]])
+    return rows, Messages.numbered(messages.columns.take(rows), lexicon, kept)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from random import Random
 from typing import Literal
 
-from bot.chain.chains import BOUNDARY
-from bot.chain.index import Index, Occurrence, Occurrences
+from bot.chain.index import Index, Row
+from bot.chain.lexicon import BOUNDARY
+from bot.chain.occurrences import Occurrence, Occurrences
 
 Position = Literal["start", "anywhere", "end"]
 
@@ -21,14 +22,13 @@ class Walk:
     """Whether it grew until a real message began or ended, rather than being cut short."""
 
     @property
-    def words(self) -> list[int]:
-        return [part.suffixes.word_at[position] for part, position in self.steps]
+    def words(self) -> list[str]:
+        return [segment.word_at(position) for segment, position in self.steps]
 
     @property
     def sources(self) -> list[int]:
         """The ids of the messages that it was stitched from, in order of use."""
-        ids = (int(part.chains.ids[part.suffixes.row_at(at)]) for part, at in self.steps)
-        return list(dict.fromkeys(ids))
+        return list(dict.fromkeys(Row.at(*step).id for step in self.steps))
 
 
 class Walker:
@@ -73,9 +73,9 @@ class Walker:
         found = self.pick(head + seed + tail)
         if not found:
             return None
-        part, first = found
+        segment, first = found
         keys = [*head, *seed, *tail]
-        walk = Walk(keys, [(part, first + offset) for offset in range(len(keys))])
+        walk = Walk(keys, [(segment, first + offset) for offset in range(len(keys))])
         room, max_copied = limit - len(seed), max_copied or limit
         if position != "start":
             room = self._grow(walk, -1, order, room, max_copied)
@@ -92,19 +92,19 @@ class Walker:
             context = tuple(keys[-order:] if way > 0 else keys[:order])
             found = self.pick(context)
             assert found, "the previous step read this context from a message in scope"
-            part, position = found
+            segment, position = found
             edge = position + len(context) - 1 if way > 0 else position
-            key = part.suffixes.key_at[part.suffixes.word_at[edge + way]]
-            copied = copied + 1 if (part, edge) == steps[-1 if way > 0 else 0] else 1
+            key = segment.key_at(edge + way)
+            copied = copied + 1 if (segment, edge) == steps[-1 if way > 0 else 0] else 1
             if key != BOUNDARY and (room <= 0 or copied > max_copied):
                 walk.complete = False
                 return room
             if way > 0:
                 # A word's trailing punctuation belongs with what follows, so respell it from here.
-                steps[-1] = part, edge
+                steps[-1] = segment, edge
             at = len(keys) if way > 0 else 0
             keys.insert(at, key)
-            steps.insert(at, (part, edge + way))
+            steps.insert(at, (segment, edge + way))
             if key == BOUNDARY:
                 return room
             room -= 1

@@ -18,7 +18,7 @@ from bot.cli.progress import progress_bar
 from bot.errors import HostError, UserError
 from bot.formats.source import printable
 from bot.servers import importing
-from bot.store import guilds, learned, transfer, upkeep
+from bot.store import guilds, transfer, upkeep
 from bot.store.transaction import Transaction
 
 
@@ -75,6 +75,7 @@ async def import_(
             authorless |= summary.authorless
             threads |= summary.threads
             channels |= summary.channels - server.settings.channels.keys()
+        await server.cache.prepare()
     if channels:
         click.echo(
             "Text from a channel appears only where that channel's readers are.\n"
@@ -101,6 +102,7 @@ async def unimport(names: tuple[str, ...], guild_id: int) -> None:
         for name in (printable(Path(name).name) for name in names):
             erased = await server.write(importing.remove, name)
             click.echo(f"{name}: {erased:,} erased.")
+        await server.cache.prepare()
 
 
 @click.command()
@@ -127,7 +129,7 @@ def _write_export(tx: Transaction, file: IO[bytes], show: Callable[[float], obje
     manifest, total, messages = transfer.describe(tx)
     file.write(formats.export_header(msgspec.to_builtins(manifest, str_keys=True), total))
     done = 0
-    while batch := list(islice(messages, learned.PAGE)):
+    while batch := list(islice(messages, 1_000)):
         file.write(formats.export_lines(batch))
         done += len(batch)
         show(done / total)

@@ -18,8 +18,7 @@ from bot.cli.options import FILE, discord_id, json_option, random_option
 from bot.cli.source import Source, source_options
 from bot.errors import UserError
 from bot.formats.matrix import ALPHABET, write_matrix
-from bot.index import corpus, letters
-from bot.speech import babbling, generation, lookup, scoring
+from bot.speech import babbling, generation, lookup, recent, scoring
 from bot.speech.scoring import Likelihood
 from bot.text import join, split
 
@@ -35,7 +34,7 @@ classic_option = click.option("--classic", is_flag=True, help="Use the textbook 
 @click.option("-n", "--numwords", type=_COUNT, default=30, show_default=True, help="Most words.")
 @click.option(
     "--order",
-    type=click.IntRange(1, corpus.MAX_ORDER),
+    type=click.IntRange(1, generation.MAX_ORDER),
     help="Words of context: more reads better, fewer mixes more.  [default: automatic]",
 )
 @click.option("--position", type=click.Choice(get_args(Position)), help="Where the seed goes.")
@@ -108,7 +107,7 @@ async def _print_sayings(
 @click.option("-s", "--start", default="", help="The first letters.")
 @click.option("--length", type=_LENGTH, default=200, show_default=True, help="Characters.")
 @click.option(
-    "--order", type=click.IntRange(1, letters.MAX_ORDER), help="Letters of context.  [default: 3]"
+    "--order", type=click.IntRange(1, recent.MAX_ORDER), help="Letters of context.  [default: 3]"
 )
 @click.option("--save-matrix", type=FILE, help="Write the first-order matrix of a to z here.")
 @random_option

@@ -46,6 +46,7 @@ class Source:
                 server = servers.get(self.guild_id)
                 if not server.origins:
                     raise UserError(f"Nothing is stored for guild {server.id}: see `stats`.")
+                await server.cache.complete()
                 yield server
             return
         assert self.inputfile
@@ -55,6 +56,7 @@ class Source:
                 summary = await Import(server, file, trusted=True).run(show)
             if not server.origins:
                 raise UserError(f"{file.name} has nothing to learn: {summary}.")
+            await server.cache.complete()
             yield server
 
     async def classic(self) -> Classic:

@@ -10,9 +10,9 @@ from bot.discord import posting, reach
 from bot.discord.client import MarkovBot
 from bot.discord.messages import is_chat, may_send, permissions_of_author
 from bot.errors import HostError, UserError
-from bot.index.corpus import NothingLearnedError
 from bot.servers.server import Server
 from bot.speech import generation
+from bot.speech.visible import NothingLearnedError
 from bot.text import join, learnable
 
 log = logging.getLogger(__name__)

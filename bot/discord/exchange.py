@@ -12,9 +12,8 @@ from discord import app_commands
 from bot.discord import reach
 from bot.discord.client import Interaction, server_of
 from bot.errors import HostError, UnavailableError, UserError
-from bot.index.corpus import NothingLearnedError
 from bot.servers.server import Server
-from bot.speech.visible import Visible
+from bot.speech.visible import NothingLearnedError, Visible
 from bot.text.markup import AROUND_TAGS
 
 P = ParamSpec("P")

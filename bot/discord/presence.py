@@ -11,7 +11,7 @@ import discord
 
 from bot.errors import UnavailableError
 from bot.servers.registry import Servers
-from bot.store import guilds, posts, upkeep
+from bot.store import guilds, journal, posts, upkeep
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +49,7 @@ class Presence:
                 if not any(shard.is_closed() for shard in self._client.shards.values()):
                     await self._record()
                 await database.write(lambda db: posts.expire(db, self._clock()))
+                await database.write(lambda db: journal.expire(db, self._clock()))
                 await database.maintain(upkeep.compact)
 
     async def _record(self) -> None:

@@ -1,162 +1,231 @@
-"""A guild's corpus as a cache of the store: loaded on demand, patched, merged and dropped."""
+"""One server's index: opened on demand, caught up before each use, improved in between."""
 
 import asyncio
-import ctypes
 import logging
-import sys
+import time
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from bot.chain.chains import Joiner
-from bot.index.corpus import Corpus
-from bot.index.vocabulary import Vocabulary
-from bot.store import learned, words
-from bot.store.database import Database
-from bot.store.transaction import Change, Removed, Transaction
+from bot.chain.index import Index
+from bot.errors import UserError
+from bot.index import stretches
+from bot.index.budget import Budget
+from bot.index.stretches import News, Stretch
+from bot.index.workshop import STORED_FROM, Workshop
+from bot.store import learned
+from bot.store.learned import LAST_ID
+from bot.store.transaction import Transaction
 from bot.tasks import uninterrupted
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 
-_WORDS_PER_PAGE = 20_000
-_BYTES_PER_STORED_BYTE = 2.6
-"""What messages take once indexed, with their vocabulary and room to grow, over their arrays."""
-_BYTES_PER_MERGED_WORD = 16
-_BACKLOG = 25
-_WORTH_TRIMMING = 4 << 20
-
-
-class Budget:
-    """Keeps the loaded guilds within a number of bytes, dropping the least recently used."""
-
-    def __init__(self, limit: int) -> None:
-        self.limit = limit
-        self.loaded: dict[IndexCache, int] = {}
-
-    def charge(self, cache: "IndexCache", nbytes: int) -> None:
-        self.loaded.pop(cache, None)
-        self.loaded[cache] = nbytes
-        while sum(self.loaded.values()) > self.limit and len(self.loaded) > 1:
-            next(iter(self.loaded)).drop()
+_BYTES_PER_WORD = 19
+"""What a word usually takes once indexed, with its share of its message and of the lexicon."""
+_OVERHEAD = 16_000
+"""Bytes of Python objects for each stretch, which count with thousands of servers."""
+_MOST_REMEMBERED = 56 << 20
+_REST = 10
+"""Past a first burst, rewriting files after erasures takes one part in this many of the time."""
+_BURST_SECONDS = 30
 
 
 class IndexCache:
-    def __init__(self, database: Database, guild_id: int, budget: Budget) -> None:
-        self._database = database
-        self._guild_id = guild_id
+    def __init__(self, workshop: Workshop, budget: Budget, guild_id: int) -> None:
+        self._workshop = workshop
         self._budget = budget
+        self._guild_id = guild_id
         self._lock = asyncio.Lock()
-        self._corpus: Corpus | None = None
-        self._dropped = False
-        self._loaded_bytes = 0
-        self._pending: list[Change] | None = None
-        """Committed since the corpus was last patched; `None` while no corpus is wanted."""
-        self._since_merge: list[Change] | None = None
+        self._stretches: list[Stretch] = []
+        self._rescued: list[Stretch] = []
+        self._slot = 0
+        self._stale = True
+        self._upkeep: asyncio.Task[None] | None = None
+        self._rested_at = 0.0
+        self.wanted = 0
+        self._floor = -LAST_ID
+        """The lowest id that it holds, where an index must stay in memory and does not fit."""
 
     @property
     def partial(self) -> bool:
-        """Whether the guild is known to be too large for the budget."""
-        return self._corpus is not None and not self._corpus.whole
+        """Whether the server is known to be too large for the budget."""
+        return self._floor > -LAST_ID
 
-    def note(self, changes: Sequence[Change]) -> None:
-        for backlog in (self._pending, self._since_merge):
-            if backlog is not None:
-                backlog.extend(changes)
+    @property
+    def busy(self) -> bool:
+        return self._lock.locked() or self._upkeep is not None
+
+    @property
+    def _whole(self) -> bool:
+        return all(stretch.whole for stretch in self._stretches)
 
     def drop(self) -> None:
-        """Free the corpus. A use that is under way still gets the erasures."""
-        self._corpus = self._since_merge = None
-        self._dropped = True
-        self._budget.loaded.pop(self, None)
-        if not self._lock.locked():
-            self._pending = None
+        self._stretches, self._stale = [], True
+        self._budget.release(self)
 
-    async def use(self, work: Callable[[Corpus], T]) -> T:
-        """Run `work` in a worker thread, on a corpus with every change noted so far.
+    async def close(self) -> None:
+        if self._upkeep:
+            self._upkeep.cancel()
+            await asyncio.wait([self._upkeep])
 
-        A caller that gives up leaves the queue, but what has started runs to its end.
+    def outdate(self, *, at_once: bool = False) -> None:
+        """The store has changed. `at_once` lets go of any file that another process has removed."""
+        self._stale = True
+        if at_once and any(stretch.file for stretch in self._stretches):
+            self._tend()
+
+    async def rescue(self, tx: Transaction) -> None:
+        """Map the files that an erasure has outdated before they go: they are quick to filter."""
+        if not (folder := self._workshop.folder):
+            return
+        for low, high, name, erasures in tx.outdated:
+            is_open = any(stretch.file == name for stretch in self._stretches)
+            if not is_open and (segment := await asyncio.to_thread(folder.open, name)):
+                self._rescued.append(Stretch(low, high, erasures, segment))
+                self._slot = self._slot or tx.slot
+            self._stale = True
+            self._tend()
+
+    async def use(self, work: Callable[[Index], T]) -> T:
+        """Run `work` in a worker thread, on an index with every change committed so far.
+
+        While older messages are still being read, a refusal may be for want of them, and so waits.
         """
-        await self._lock.acquire()
-        return await uninterrupted(self._use(work))
-
-    async def _use(self, work: Callable[[Corpus], T]) -> T:
         try:
-            return await asyncio.to_thread(work, await self._current())
+            return await self._use(work)
+        except UserError:
+            if self._whole:
+                raise
+        await self.complete()
+        return await self._use(work)
+
+    async def complete(self) -> None:
+        """Wait until it has every message."""
+        await self._use(id)
+        while not self._whole and (upkeep := self._upkeep):
+            await asyncio.wait([upkeep], timeout=0.05)
+            if upkeep.done():
+                upkeep.result()
+
+    async def prepare(self) -> None:
+        """After a bulk change, write the files that the next use would have to wait for."""
+        _, words = await self._workshop.read(self._guild_id, learned.size)
+        if self._stretches or (self._workshop.folder and words * _BYTES_PER_WORD > STORED_FROM):
+            self._rested_at = 0
+            await self._use(id)
+            if self._upkeep:
+                await asyncio.shield(self._upkeep)
+
+    async def _use(self, work: Callable[[Index], T]) -> T:
+        """A caller that gives up leaves the queue, but what has started runs to its end."""
+        await self._lock.acquire()
+        return await uninterrupted(self._use_locked(work))
+
+    async def _use_locked(self, work: Callable[[Index], T]) -> T:
+        def answer(news: News | None) -> T:
+            if news:
+                self._stretches = news.apply()
+            index = Index.of(stretch.segment for stretch in self._stretches)
+            try:
+                return work(index)
+            finally:
+                for keep in (4, 2, 1, 0):
+                    if sum(segment.remembered for segment in index.segments) > _MOST_REMEMBERED:
+                        for segment in index.segments:
+                            segment.forget(keep)
+
+        try:
+            return await asyncio.to_thread(answer, await self._news())
+        except BaseException as error:
+            self._stale |= not isinstance(error, UserError) or not self._stretches
+            raise
         finally:
+            self._budget.charge(self, self._private_bytes())
             self._lock.release()
-            if self._corpus:
-                self._budget.charge(self, self._corpus.nbytes)
-            else:
-                self.drop()
+            if self._next_run(rested=True):
+                self._tend()
 
-    async def _current(self) -> Corpus:
-        corpus, self._corpus, self._dropped = self._corpus, None, False
-        if not corpus:
-            self._pending, self._since_merge = [], None
-            corpus = await self._load()
-        changes, self._pending = self._pending or [], []
-        if self._dropped:  # additions may now use words that another process stored
-            changes = [change for change in changes if isinstance(change, Removed)]
-        if changes:
-            corpus = await asyncio.to_thread(corpus.after, changes)
-        self._corpus = None if self._dropped else corpus
-        return corpus
-
-    async def tidy(self) -> None:
-        """Patch a long backlog in, and merge parts while the old ones go on answering."""
-        if self._corpus and len(self._pending or ()) > _BACKLOG:
-            await self.use(lambda _: None)
-        if not self._corpus or self._lock.locked():
-            return
-        if self._budget.loaded.get(self, 0) > max(self._budget.limit, self._loaded_bytes) * 1.25:
-            self.drop()  # it has outgrown the budget; the next load takes what fits
-            return
-        # Old and new parts are held at once, so a part that is much of the budget stays as it is.
-        limit = self._budget.limit // 4 // _BYTES_PER_MERGED_WORD
-        if not self._corpus.untidy(limit):
-            return
-        since = self._since_merge = list(self._pending or ())
-        merged = await asyncio.to_thread(self._corpus.merged, limit)
-        async with self._lock:
-            if self._since_merge is since:
-                self._corpus, self._pending, self._since_merge = merged, since, None
-        await _give_back_scratch(merged)
-
-    async def _load(self) -> Corpus:
-        """Read page by page, as one long transaction would keep erased text in the WAL.
-
-        What is committed meanwhile is pending, and patching it in afterwards makes all exact.
-        """
-        joiner = Joiner()
-        high, needed, whole = learned.LAST_ID, 0, True
-        while page := await self._read(learned.page, high):
-            if needed and needed + page.nbytes * _BYTES_PER_STORED_BYTE > self._budget.limit:
-                whole = False
-                log.warning("Guild %d exceeds memory_mb: using its newest messages", self._guild_id)
-                break
-            joiner.add(page)
-            needed += int(page.nbytes * _BYTES_PER_STORED_BYTE)
-            high = int(page.ids[-1]) - 1
-            self._budget.charge(self, needed)
-
-        vocabulary = Vocabulary()
-        while spellings := await self._read(words.spellings, len(vocabulary), _WORDS_PER_PAGE):
-            await asyncio.to_thread(vocabulary.extend, len(vocabulary), spellings)
-
-        corpus = await asyncio.to_thread(Corpus(vocabulary, whole=whole).plus, joiner.finish())
-        self._loaded_bytes = corpus.nbytes
-        await _give_back_scratch(corpus)
-        return corpus
-
-    async def _read(self, work: Callable[..., T], *arguments: int) -> T:
-        return await self._database.read(
-            lambda db: work(Transaction(db, self._guild_id), *arguments)
+    def _private_bytes(self) -> int:
+        return _OVERHEAD + sum(
+            _OVERHEAD + it.segment.remembered + (0 if it.file else it.nbytes)
+            for it in self._stretches
+            if it.segment
         )
 
+    async def _news(self) -> News | None:
+        known, folder = self._stretches, self._workshop.folder
+        share = self._budget.share(self) if self.wanted or not known else self._budget.limit
+        held = sum(stretch.nbytes for stretch in known)
+        cramped = not folder and held > share * 1.25
+        roomy = self.partial and self._whole and held < share / 2
+        if not (self._stale or cramped or roomy):
+            return None
+        known = known + [it for it in self._rescued if not any(map(it.overlaps, known))]
+        self._stale, self._rescued = False, []
+        indexed = sum(len(it.segment.messages) for it in known if it.segment)
 
-async def _give_back_scratch(corpus: Corpus) -> None:
-    """glibc keeps what a sort has freed, a fifth of the index's size, unless it is asked."""
-    if corpus.nbytes <= _WORTH_TRIMMING or sys.platform != "linux":
-        return
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        await asyncio.to_thread(trim, 0)
+        def look(tx: Transaction) -> News:
+            afresh = cramped or roomy or not known or tx.slot != self._slot
+            self._slot = tx.slot
+            if not folder:
+                messages, words = learned.size(tx)
+                wanted = (words + messages) * _BYTES_PER_WORD
+                if (cramped or roomy) and indexed:
+                    wanted = held * messages // indexed
+                self.wanted = wanted if wanted > min(STORED_FROM, share) else 0
+                if afresh:
+                    fitting = messages * share // max(wanted, 1)
+                    self._floor = (
+                        learned.nth_newest(tx, max(fitting, 1)) if wanted > share else -LAST_ID
+                    )
+                    if self.partial:
+                        log.warning(
+                            "Guild %d exceeds memory_mb: using its newest messages", self._guild_id
+                        )
+            return stretches.look(tx, [] if afresh else known, folder, self._floor)
+
+        try:
+            return await self._workshop.read(self._guild_id, look)
+        except BaseException:
+            self._stale = True
+            raise
+
+    def _next_run(self, *, rested: bool) -> Sequence[Stretch]:
+        """What to rebuild next, most urgent first."""
+        for stretch in self._stretches:
+            if not stretch.whole:
+                return [stretch]
+        if run := stretches.due_to_merge(self._stretches, self._workshop.largest):
+            return run
+        due = filter(self._workshop.would_store, self._stretches)
+        return [it for it in due if it.segment and (rested or not it.segment.masked)][:1]
+
+    def _tend(self) -> None:
+        if not self._upkeep:
+            self._upkeep = asyncio.create_task(self._keep_up())
+            self._upkeep.add_done_callback(self._log_failure)
+
+    async def _keep_up(self) -> None:
+        try:
+            await self._use(id)
+            while self._next_run(rested=True):
+                began = time.monotonic()
+                if run := self._next_run(rested=self._rested_at < began + _BURST_SECONDS * _REST):
+                    better = await self._workshop.rebuild(self._guild_id, run, floor := self._floor)
+                    async with self._lock:
+                        if floor == self._floor and self._stretches:
+                            self._stretches = stretches.replaced(self._stretches, better)
+                        self._stale = True
+                    if run[0].whole:
+                        took = time.monotonic() - began
+                        self._rested_at = max(self._rested_at, began) + took * _REST
+                    del run, better
+                else:
+                    await asyncio.sleep(1)
+                await self._use(id)
+        finally:
+            self._upkeep = None
+
+    def _log_failure(self, task: asyncio.Task[None]) -> None:
+        if not task.cancelled() and (error := task.exception()):
+            log.error("The index of guild %d could not be built", self._guild_id, exc_info=error)

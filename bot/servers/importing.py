@@ -138,7 +138,7 @@ class Import:
             tx,
             wanted,
             lambda message: number(message.channel_id, message.thread_id, message.origin),
-            prefixes=() if self._manifest else tx.settings.ignore_prefixes,
+            prefixes=None if self._manifest else tx.settings.ignore_prefixes,
             overrule=bool(self.channel or self.shared),
         )
         return outcomes + Counter({KNOWN: len(batch) - len(wanted)})

@@ -7,6 +7,8 @@ from bot.store import channels, cursors, learning, posts, withdrawals
 from bot.store.posts import Post
 from bot.store.transaction import Transaction
 
+_EVENT_BYTES = 250
+
 
 @dataclass
 class Inbox:
@@ -21,6 +23,11 @@ class Inbox:
 
     def __len__(self) -> int:
         return len(self.messages) + len(self.deleted) + len(self.deleted_rooms) + len(self.posts)
+
+    @property
+    def nbytes(self) -> int:
+        """Roughly."""
+        return _EVENT_BYTES * len(self) + sum(len(message.text) for message in self.messages)
 
     @property
     def erases(self) -> bool:

@@ -13,13 +13,14 @@ from random import Random
 from typing import NoReturn, TypeVar
 
 from bot.errors import UnavailableError
-from bot.index.cache import Budget
+from bot.index.budget import Budget
+from bot.index.workshop import Workshop
 from bot.servers.inbox import Inbox
 from bot.servers.server import Server
 from bot.store import guilds
 from bot.store.database import Database
 from bot.store.guilds import Shape
-from bot.store.transaction import Removed, Transaction
+from bot.store.transaction import Transaction
 from bot.tasks import uninterrupted
 
 T = TypeVar("T")
@@ -29,14 +30,15 @@ _COMMIT_EVERY = 0.25
 _TIDY_EVERY = 1.0
 _ALLOCATIONS_PER_COLLECTION = 50_000
 """Learning and loading make many lists and no cycles: Python's default spends a tenth on them."""
-_MAX_WAITING = 200_000
-"""Events kept in memory while the database cannot be written, before the bot gives up."""
+_MAX_WAITING = 64 << 20
+"""Bytes of events kept in memory while the database cannot be written, before the bot gives up."""
 
 
 class Servers:
     def __init__(self, database: Database, memory_mb: int, rng: Random) -> None:
         self.database = database
         self.budget = Budget(memory_mb << 20)
+        self.workshop = Workshop(database, self.budget.limit)
         self.rng = rng
         self._writing = asyncio.Lock()
         """Held from the start of a commit until the guilds in memory reflect it."""
@@ -51,10 +53,13 @@ class Servers:
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         async with Database.open(path, key) as database:
             self = cls(database, memory_mb, rng)
+            await self.workshop.sweep()
             await self.refresh()
             try:
                 yield self
             finally:
+                for server in list(self._servers.values()):
+                    await server.cache.close()
                 await self.flush()
                 await self._scrub()
 
@@ -84,7 +89,7 @@ class Servers:
             for guild_id, (revision, shape) in (await self.database.read(changed)).items():
                 server = self.get(guild_id)
                 server.revision, (server.settings, server.origins) = revision, shape
-                server.cache.drop()
+                server.cache.outdate(at_once=True)
 
     async def flush(self, some: Sequence[Server] | None = None) -> None:
         """Commit the inboxes of some guilds, or of all."""
@@ -109,7 +114,7 @@ class Servers:
             result = work(tx)
             tx.finish()
             shape = guilds.shape(tx) if tx.reshaped or not in_step else None
-            return result, tx, in_step and not tx.wiped, shape
+            return result, tx, in_step, shape
 
         async with self._writing:
             for server in some:
@@ -123,14 +128,13 @@ class Servers:
             finally:
                 for server in some:
                     server.committing = Inbox()
-            for server, (_, tx, patchable, shape) in zip(some, done, strict=True):
+            for server, (_, tx, in_step, shape) in zip(some, done, strict=True):
                 server.revision = tx.revision
                 server.settings, server.origins = shape or (server.settings, server.origins)
-                server.cache.note(tx.changes)
-                if not patchable:
-                    server.cache.drop()
-                erased = any(isinstance(change, Removed) for change in tx.changes)
-                self._unscrubbed |= erased or tx.wiped
+                if tx.changed or not in_step:
+                    server.cache.outdate(at_once=not server.origins)
+                await server.cache.rescue(tx)
+                self._unscrubbed |= tx.erased
         return [result for result, *_ in done]
 
     async def keep_committing(self) -> NoReturn:
@@ -143,7 +147,7 @@ class Servers:
                 await self.flush()
                 await self._scrub()
             except UnavailableError as error:
-                if self.waiting > _MAX_WAITING:
+                if sum(server.inbox.nbytes for server in self._servers.values()) > _MAX_WAITING:
                     raise
                 if not failing:
                     log.error("%s New messages wait in memory until then.", error)
@@ -154,18 +158,18 @@ class Servers:
                 failing = False
 
     async def keep_tidy(self) -> NoReturn:
-        """Notice other processes' changes, and keep the loaded indexes compact."""
+        """Notice other processes' changes."""
         while True:
             await asyncio.sleep(_TIDY_EVERY)
             await self.refresh()
-            for cache in list(self.budget.loaded):
-                await cache.tidy()
 
     async def _scrub(self) -> None:
         if self._unscrubbed:
             self._unscrubbed = False
             done = False
             try:
+                async with self._writing:
+                    await self.workshop.sweep()
                 done = await self.database.scrub()
             finally:
                 self._unscrubbed |= not done

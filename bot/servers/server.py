@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import asyncio
-from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
-from bot.chain.part import Scope
+from bot.chain import deadline
+from bot.chain.index import Index
+from bot.chain.segment import Scope
 from bot.errors import UnavailableError
 from bot.index.cache import IndexCache
-from bot.index.corpus import Corpus, NothingLearnedError
+from bot.memo import Memo
 from bot.servers.inbox import Inbox
-from bot.speech.visible import Visible
+from bot.speech.visible import Notes, NothingLearnedError, Visible
 from bot.store import guilds
 from bot.store.origins import Origin
 from bot.store.settings import Settings
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_REMEMBERED_SAYINGS = 300
+_SCOPES_NOTED = 16
 _WAIT_FOR_NEW_MESSAGES = 0.5
 
 _blocklist = lru_cache(maxsize=256)(Blocklist)
@@ -42,9 +43,9 @@ class Server:
         self.revision = 0
         self.inbox = Inbox()
         self.committing = Inbox()
-        self.cache = IndexCache(servers.database, guild_id, servers.budget)
+        self.cache = IndexCache(servers.workshop, servers.budget, guild_id)
         self._servers = servers
-        self._recent: deque[int] = deque(maxlen=_REMEMBERED_SAYINGS)
+        self._notes: Memo[Scope, Notes] = Memo(_SCOPES_NOTED)
 
     @property
     def in_use(self) -> bool:
@@ -80,12 +81,14 @@ class Server:
         if not scope.origins:
             raise NothingLearnedError
 
-        def answer(corpus: Corpus) -> T:
-            index = corpus.index.within(scope)
-            if not index.messages:
-                raise NothingLearnedError
-            visible = Visible(corpus, scope, index, self.blocklist, self._recent, self._servers.rng)
-            return work(visible, *args, **kwargs)
+        notes = self._notes.recall(scope, Notes)
+
+        def answer(whole: Index) -> T:
+            with deadline.running():
+                if not (index := whole.within(scope)).messages:
+                    raise NothingLearnedError
+                visible = Visible(index, scope, self.blocklist, notes, self._servers.rng)
+                return work(visible, *args, **kwargs)
 
         return await self.cache.use(answer)
 

@@ -1,12 +1,13 @@
 """Text from the letter chain, and the chain as a matrix."""
 
 from bot.chain import matrix
-from bot.chain.chains import BOUNDARY
 from bot.chain.index import Index
+from bot.chain.lexicon import BOUNDARY, hashed
 from bot.chain.matrix import Matrix
 from bot.chain.walk import Walker
 from bot.errors import UserError
-from bot.index.letters import GAP
+from bot.speech import recent
+from bot.speech.recent import GAP
 from bot.speech.visible import Visible
 from bot.text import fold, letters, split
 
@@ -21,9 +22,9 @@ def letters_of(text: str) -> str:
 
 def known_ending(visible: Visible, start: str) -> str:
     """The longest end of `start` that has been written here, so that nobody dictates text."""
-    start = letters_of(start)
+    start, chain = letters_of(start), recent.as_letters(visible)
     endings = (start[cut:].lstrip() for cut in range(len(start)))
-    return next((end for end in endings if visible.letters.holds(list(map(ord, end)))), "")
+    return next((end for end in endings if chain.holds(list(map(hashed, end)))), "")
 
 
 def babble(visible: Visible, start: str = "", length: int = 200, order: int = 3) -> str:
@@ -40,37 +41,40 @@ def babble(visible: Visible, start: str = "", length: int = 200, order: int = 3)
 
 
 def _chain(visible: Visible) -> Index:
-    if not visible.letters.messages:
+    if not (chain := recent.as_letters(visible)).messages:
         raise UserError("There are no letters to draw on yet.")
-    return visible.letters
+    return chain
 
 
 def _walk(walker: Walker, head: str, length: int, order: int) -> str:
-    written = list(map(ord, head))
-    opening = (BOUNDARY, GAP)
-    context = ((GAP, *written) if head else opening)[-order:]
+    written = list(head)
+    opening = (BOUNDARY, hashed(GAP))
+    context = (tuple(map(hashed, GAP + head)) if head else opening)[-order:]
     while len(written) < length:
         found = walker.pick(context)
         if not found:  # only the given start can be unknown
-            context = context[1:] or (GAP,)
+            context = context[1:] or opening[1:]
             continue
-        part, position = found
-        letter = part.suffixes.word_at[position + len(context)]
-        if letter == BOUNDARY:
-            context = opening[-order:]
-        else:
+        segment, position = found
+        if letter := segment.word_at(position + len(context)):
             written.append(letter)
-            context = (*context, letter)[-order:]
-    return "".join(map(chr, written[:length]))
+            context = (*context, segment.key_at(position + len(context)))[-order:]
+        else:
+            context = opening[-order:]
+    return "".join(written[:length])
 
 
 def transitions(visible: Visible, alphabet: str = "") -> tuple[str, Matrix]:
     """The first-order chain among some letters, or the commonest. A dot stands for the gap."""
+    chain = _chain(visible)
     if not alphabet:
-        census = _chain(visible).followers(())
+        census = chain.followers(())
         common = census.counts * 5_000 >= census.counts.sum()
-        ranked = census.keys[common][census.counts[common].argsort()[::-1]].tolist()
-        shown = [chr(key) for key in ranked if key > GAP and not visible.blocklist.blocks(chr(key))]
+        ranked = map(
+            chain.name, census.keys[common][census.counts[common].argsort()[::-1]].tolist()
+        )
+        shown = [
+            letter for letter in ranked if letter > GAP and not visible.blocklist.blocks(letter)
+        ]
         alphabet = "".join(sorted(shown[:_LETTERS_DRAWN])) + "."
-    keys = [ord(letter) for letter in alphabet.replace(".", " ")]
-    return alphabet, matrix.transitions(_chain(visible), keys)
+    return alphabet, matrix.transitions(chain, list(map(hashed, alphabet.replace(".", GAP))))

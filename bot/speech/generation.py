@@ -8,15 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bot.chain.index import Index
+from bot.chain import deadline
+from bot.chain.index import Excerpt, Index
+from bot.chain.lexicon import key_of
 from bot.chain.originality import MAX_SHARED, is_original
 from bot.chain.walk import Position, Walk, Walker
 from bot.errors import UserError
 from bot.speech.lookup import UnknownWordError, near
-from bot.speech.visible import Visible
+from bot.speech.visible import NothingLearnedError, Visible
 from bot.text import folded, is_word, join, render, split
 
 MAX_WORDS = 300
+MAX_ORDER = 4
 MAX_SEED = 500
 MAX_CHARACTERS = 1700
 """Leaves room in Discord's 2,000 for the small print."""
@@ -30,6 +33,7 @@ _COST_OF_A_REPEAT = 4
 _GOOD_LENGTH = 5
 _REPLY_DRAFTS = 4
 _COMMON_SHARE = 0.001
+_SEED_EXCERPTS = 4
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,8 @@ class Request:
     order: int | None = None
     position: Position | None = None
     authors: tuple[int, ...] = ()
+    origins: frozenset[int] | None = None
+    """Draw only on these, of those in scope."""
 
 
 REPLY = Request(position="anywhere")
@@ -68,8 +74,8 @@ class Saying:
     original: bool | None
     """`None` if it was not checked."""
     sources: list[int]
-    seed: list[int]
-    """The words of the seed that was used."""
+    seed: list[Excerpt] | None = None
+    """A few places where the seed that was used is written."""
     shortened_to: str = ""
     """That seed as text, if it is only a part of what was asked for."""
 
@@ -77,18 +83,21 @@ class Saying:
 def say(visible: Visible, request: Request) -> Saying:
     if len(request.seed) > MAX_SEED:
         raise UserError(f"A seed can be at most {MAX_SEED} characters long.")
-    voices = [
-        visible.index.within(visible.scope._replace(author=author)) for author in request.authors
-    ]
+    scope = visible.scope
+    if request.origins is not None:
+        scope = scope._replace(origins=scope.origins & request.origins)
+    if not (chosen := visible.index.within(scope)).messages:
+        raise NothingLearnedError
+    voices = [chosen.within(scope._replace(author=author)) for author in request.authors]
     for author, voice in zip(request.authors, voices, strict=True):
         if not voice.messages:
             raise UserError(f"I have no messages by <@{author}> to use here. Pick someone else.")
-    voices = voices or [visible.index]
+    voices = voices or [chosen]
     asked = split(request.seed)
     seed = _longest_known(visible, voices, asked)[: request.words]
     if asked and not seed:
         raise UnknownWordError(near(replace(visible, index=voices[0]), asked))
-    keys = tuple(map(visible.vocabulary.find, seed))
+    keys = tuple(map(key_of, seed))
 
     draft = _compose(visible, voices, keys, request)
     if keys and not request.position and not (draft and draft.merit.original):
@@ -102,10 +111,9 @@ def say(visible: Visible, request: Request) -> Saying:
 
 def reply(visible: Visible, prompt: str, prompt_id: int = 0) -> Saying:
     """Build on the prompt's most telling word. The prompt, if learned, is not drawn on."""
-    vocabulary = visible.vocabulary
     index = visible.index.without(np.array([prompt_id]))
     voices = [index if index.messages else visible.index]
-    asked = [vocabulary.find(word) for word in split(prompt)]
+    asked = [key_of(word) for word in split(prompt)]
     telling = _most_telling(visible, index, asked)
     drafts: list[Draft] = []
     for key in telling[:3]:
@@ -124,9 +132,9 @@ def reply(visible: Visible, prompt: str, prompt_id: int = 0) -> Saying:
 
 def _most_telling(visible: Visible, index: Index, keys: Sequence[int]) -> list[int]:
     """The known keys, rarest first, but uncommon plain words before numbers, paths and marks."""
-    census, words = index.followers(()), visible.vocabulary.keys
-    common = census.counts.sum() * _COMMON_SHARE
-    counts = {key: count for key in keys if (count := census.get(key))}
+    common = index.words * _COMMON_SHARE
+    counts = {key: count for key in keys if (count := index.count(key))}
+    words = {key: index.name(key) for key in counts}
 
     def rank(key: int) -> tuple[bool, bool, int, int]:
         word = words[key]
@@ -142,7 +150,7 @@ def _count_words(words: Sequence[str]) -> int:
 
 def _longest_known(visible: Visible, voices: Sequence[Index], words: list[str]) -> list[str]:
     """The run with the most words that one message holds, and that is not blocked."""
-    keys = [visible.vocabulary.find(word) for word in words]
+    keys = [key_of(word) for word in words]
     runs: list[list[str]] = [[]]
     end = 0
     for start in range(len(words)):
@@ -165,25 +173,27 @@ def _compose(
     avoid: Sequence[int] = (),
 ) -> Draft | None:
     """The first walk with every merit, or else the best; `None` if none may be posted."""
-    corpus, is_mark = visible.corpus, visible.vocabulary.is_mark
     best = None
     for walk in _walks(voices, visible.rng, seed, request):
+        if best and deadline.is_late():
+            break
+        deadline.check()
         merit = Merit(
-            fresh=hash(tuple(walk.keys)) not in visible.recent,
+            fresh=hash(tuple(walk.keys)) not in visible.notes.said,
             complete=walk.complete,
             long_enough=len(walk.keys) >= min(_GOOD_LENGTH, (request.words + 1) // 2),
         )
         if walk.keys == avoid or (best and merit <= best.merit):
             continue
-        original = is_original(walk, (corpus.index, corpus.unmarked), is_mark)
+        original = is_original(walk, visible.index)
         merit = merit._replace(
             original=original,
-            mixed=original or not corpus.index.holds(walk.keys),
+            mixed=original or not visible.index.holds(walk.keys),
             blended=len(voices) == 1 or not any(_explains(voice, walk) for voice in voices),
         )
         if best and merit <= best.merit:
             continue
-        text = render(visible.vocabulary.spell(walk.words))
+        text = render(walk.words)
         if len(text) > MAX_CHARACTERS and len(walk.keys) > max(len(seed), 1):
             shorter = replace(request, words=max(len(walk.keys) * 2 // 3, len(seed), 1))
             return _compose(visible, voices, seed, shorter, avoid)
@@ -201,7 +211,7 @@ def _walks(
     walker, position = Walker(voices, rng), request.position or "start"
     seen = set()
     for order, tries in _schedule(voices, request.order).items():
-        spent = 0
+        spent = 0.0
         while spent < tries:
             # A seed reads best where real messages have it, so that is tried first.
             anchored = spent < tries / 2 and position != "anywhere"
@@ -216,7 +226,7 @@ def _walks(
             if not walk:
                 spent += (tries + 1) // 2
             elif (keys := tuple(walk.keys)) in seen or not keys:
-                spent += 1 if order == 1 or request.order else _COST_OF_A_REPEAT
+                spent += 1 if request.order else _COST_OF_A_REPEAT if order > 1 else 0.25
             else:
                 seen.add(keys)
                 spent += 1
@@ -238,6 +248,6 @@ def _explains(voice: Index, walk: Walk) -> bool:
 def _adopt(visible: Visible, draft: Draft | None, seed: tuple[int, ...]) -> Saying:
     if not draft:
         raise UserError("I found nothing that I may say to that. Try other words.")
-    visible.recent.append(hash(tuple(draft.walk.keys)))
-    word_for = dict(zip(draft.walk.keys, draft.walk.words, strict=True))
-    return Saying(draft.text, draft.merit.original, draft.walk.sources, [word_for[k] for k in seed])
+    visible.notes.said.append(hash(tuple(draft.walk.keys)))
+    excerpts = visible.index.excerpts(seed, _SEED_EXCERPTS, visible.rng) if seed else None
+    return Saying(draft.text, draft.merit.original, draft.walk.sources, excerpts)

@@ -1,11 +1,16 @@
 """Facts about the words in scope: completions, near words, totals and a word's neighbours."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from bot.chain.chains import BOUNDARY
-from bot.chain.part import Tally
+import numpy as np
+
+from bot.chain import census
+from bot.chain.arrays import look_up
+from bot.chain.index import Excerpt, Index
+from bot.chain.lexicon import BOUNDARY, MARK, key_of
+from bot.chain.tally import Tally
 from bot.errors import UserError
 from bot.speech.visible import Visible
 from bot.text import fold, join, split
@@ -19,7 +24,7 @@ _BEFORE = 5
 _COMPLETIONS = 25
 _NEAR = 3
 _TOP = 10
-_FIRST_SORTED = 4_000
+_NAMED_AT_ONCE = 256
 _CANDIDATES = 2_500
 """Near words are sought among so many of the commonest, and of those that start alike."""
 
@@ -57,14 +62,17 @@ class Neighbours(NamedTuple):
 
 def complete(visible: Visible, typed: str) -> list[str]:
     """Ways to finish the last word, commonest first. After other words, those that follow them."""
-    words = split(typed)
-    last = words.pop() if words and not typed[-1].isspace() else ""
-    context = [visible.vocabulary.find(word) for word in words]
-    tally = _starting(visible, visible.index.followers(context), last and fold(last))
-    options = (join([*words, word]) for word, _ in _commonest(visible, tally))
-    return list(
-        islice((option for option in options if not visible.blocklist.blocks(option)), _COMPLETIONS)
-    )
+    words, index = split(typed), visible.index
+    prefix = fold(words.pop()) if words and not typed[-1].isspace() else ""
+    if words:
+        bands: Iterable[Tally] = [
+            _starting(index, index.followers(list(map(key_of, words))), prefix)
+        ]
+    else:
+        bands = census.commonest(index.segments, prefix)
+    options = (join([*words, word]) for word, _ in _plain_words(index, bands))
+    allowed = (option for option in options if not visible.blocklist.blocks(option))
+    return list(islice(allowed, _COMPLETIONS))
 
 
 def near(visible: Visible, words: Sequence[str]) -> list[str]:
@@ -72,12 +80,13 @@ def near(visible: Visible, words: Sequence[str]) -> list[str]:
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    wanted = fold(max(words, key=len))
+    wanted, index = fold(max(words, key=len)), visible.index
     candidates = {
         word: None
-        for census in (part.followers(()) for part in visible.index.parts)
-        for tally in (census, _starting(visible, census, wanted[:2]))
-        for word, _ in islice(_commonest(visible, tally), _CANDIDATES)
+        for prefix in ("", wanted[:2])
+        for word, _ in islice(
+            _plain_words(index, census.commonest(index.segments, prefix)), _CANDIDATES
+        )
     }
     found = process.extract(
         wanted, list(candidates), scorer=OSA.normalized_similarity, score_cutoff=0.6, limit=25
@@ -86,12 +95,10 @@ def near(visible: Visible, words: Sequence[str]) -> list[str]:
 
 
 def totals(visible: Visible) -> Totals:
-    census = visible.index.followers(())
-    allowed = (
-        pair for pair in _commonest(visible, census) if not visible.blocklist.blocks(pair[0])
-    )
-    words = int(census.counts.sum()) - visible.index.messages
-    return Totals(visible.index.messages, words, len(census.keys) - 1, list(islice(allowed, _TOP)))
+    index = visible.index
+    ranked = _plain_words(index, census.commonest(index.segments))
+    top = list(islice((pair for pair in ranked if not visible.blocklist.blocks(pair[0])), _TOP))
+    return Totals(index.messages, index.words, census.distinct(index.segments) - 1, top)
 
 
 def neighbours(visible: Visible, text: str, after: int | None = None) -> Neighbours:
@@ -99,19 +106,22 @@ def neighbours(visible: Visible, text: str, after: int | None = None) -> Neighbo
     words = split(text)
     if len(words) != 1:
         raise UserError("Give exactly one word.")
-    vocabulary, blocks = visible.vocabulary, visible.blocklist.blocks
-    key = vocabulary.find(words[0])
-    followers = visible.index.followers([key])
-    if not len(followers.keys) or blocks(word := vocabulary.keys[key]):
+    index, blocks, word, key = (
+        visible.index,
+        visible.blocklist.blocks,
+        fold(words[0]),
+        key_of(words[0]),
+    )
+    followers = index.followers([key])
+    if not len(followers.keys) or blocks(word):
         raise UnknownWordError(near(visible, words))
 
     total = int(followers.counts.sum())
-    every_out = ((vocabulary.keys[k] or END, count / total) for k, count in _ranked(followers))
+    every_out = ((name or END, count / total) for name, count, _ in _ranked(index, followers))
     out = list(islice((edge for edge in every_out if not blocks(f"{word} {edge[0]}")), after))
-    census = visible.index.followers(())
     every_in = (
-        (vocabulary.keys[other] or START, count / census.get(other))
-        for other, count in _ranked(visible.index.predecessors(key))
+        (name or START, count / index.count(other))
+        for name, count, other in _ranked(index, index.predecessors(key))
         if other != key
     )
     paths = [word, *(f"{word} {following}" for following, _ in out[:DRAWN])]
@@ -119,34 +129,34 @@ def neighbours(visible: Visible, text: str, after: int | None = None) -> Neighbo
     return Neighbours(word, list(islice(into, _BEFORE)), out)
 
 
-def spell(visible: Visible, words: Sequence[int]) -> str:
-    """Word ids as text again."""
-    spellings = visible.vocabulary.spell(word for word in words if word < len(visible.vocabulary))
-    if len(spellings) < len(words) or not all(spellings):
+def spell(visible: Visible, excerpts: Sequence[Excerpt]) -> str:
+    """The first of some excerpts that can still be read, as text."""
+    if not (words := next(filter(None, map(visible.index.read, excerpts)), None)):
         raise UnknownWordError([])
-    return join(spellings)
+    return join(words)
 
 
-def _starting(visible: Visible, tally: Tally, prefix: str) -> Tally:
-    if not prefix:
-        return tally
-    found = visible.vocabulary.keys.starting(prefix, tally.keys)
-    return Tally(tally.keys[found], tally.counts[found])
+def _starting(index: Index, tally: Tally, prefix: str) -> Tally:
+    kept = np.zeros(len(tally.keys), np.bool_)
+    for segment in index.segments:
+        numbers, known = look_up(segment.keys.hashes, tally.keys)
+        matching = segment.keys.starting(prefix, numbers[known].astype(np.uint32))
+        kept[tally.keys.searchsorted(segment.keys.hashes[matching])] = True
+    return Tally(tally.keys[kept], tally.counts[kept])
 
 
-def _ranked(tally: Tally) -> Iterator[tuple[int, int]]:
-    """Keys with their counts, commonest first."""
-    packed = -tally.counts << 32 | tally.keys
-    if len(packed) > _FIRST_SORTED:
-        packed.partition(_FIRST_SORTED)
-    for some in (packed[:_FIRST_SORTED], packed[_FIRST_SORTED:]):  # few callers reach the rest
-        some.sort()
-        yield from ((pair & 0xFFFFFFFF, -(pair >> 32)) for pair in some.data)
+def _ranked(index: Index, tally: Tally) -> Iterator[tuple[str, int, int]]:
+    """Names with their counts and keys, commonest first. Ties owe nothing to hidden text."""
+    order = np.argsort(-tally.counts, kind="stable")
+    for first in range(0, len(order), _NAMED_AT_ONCE):
+        keys, counts = (column[order[first : first + _NAMED_AT_ONCE]].tolist() for column in tally)
+        named = zip(map(index.name, keys), counts, keys, strict=True)
+        yield from sorted(named, key=lambda entry: (-entry[1], entry[0]))
 
 
-def _commonest(visible: Visible, tally: Tally) -> Iterator[tuple[str, int]]:
-    """Plain words only: a mention or a mark is no use in a list."""
-    keys, is_mark = visible.vocabulary.keys, visible.vocabulary.is_mark
-    for key, count in _ranked(tally):
-        if key != BOUNDARY and not is_mark[key] and not (word := keys[key]).startswith("<"):
-            yield word, count
+def _plain_words(index: Index, bands: Iterable[Tally]) -> Iterator[tuple[str, int]]:
+    """A mention or a mark is no use in a list."""
+    for band in bands:
+        for word, count, key in _ranked(index, band):
+            if key != BOUNDARY and not key & MARK and not word.startswith("<"):
+                yield word, count

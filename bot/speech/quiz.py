@@ -22,14 +22,14 @@ def ask(visible: Visible) -> Question:
     Both lose their capitals and punctuation, where a splice would show.
     """
     sample = visible.index.sample(_SAMPLE, visible.rng)
-    sizes = (sample.starts[1:] - sample.starts[:-1] - 1).tolist()
+    sizes = [len(row.positions) for row in sample]
     for _ in range(_TRIES):
         saying = say(visible, Request())
         fake = split(saying.text)
         if not saying.original or len(fake) not in sizes:
             continue
         row = visible.rng.choice([row for row, size in enumerate(sizes) if size == len(fake)])
-        texts = folded(fake), folded(visible.vocabulary.spell(sample.message(row)))
+        texts = folded(fake), folded(sample[row].words)
         if all(
             0 < len(text) <= MAX_CHARACTERS and not visible.blocklist.blocks(text) for text in texts
         ):

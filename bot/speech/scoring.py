@@ -3,17 +3,18 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from math import fsum
-from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
-from bot.chain.chains import BOUNDARY
+import numpy as np
+
 from bot.chain.index import Index
+from bot.chain.lexicon import BOUNDARY, hashed, key_of
 from bot.chain.probability import Model
 from bot.errors import UserError
-from bot.index.corpus import Baseline
-from bot.index.letters import GAP
+from bot.speech import recent
 from bot.speech.babbling import letters_of
+from bot.speech.recent import GAP
 from bot.speech.visible import Visible
 from bot.text import fold, split
 
@@ -22,7 +23,8 @@ MAX_TEXT = 4_000
 _WORD_ORDER = 2
 _LETTER_ORDER = 3
 _SAMPLE = 200
-_BASELINES_KEPT = 8
+_WORDS_SCORED = 100
+"""Of each message in the sample."""
 
 
 class Likelihood(NamedTuple):
@@ -34,6 +36,14 @@ class Likelihood(NamedTuple):
     @classmethod
     def of(cls, steps: Sequence[float]) -> "Likelihood":
         return cls(fsum(steps), fsum(steps) / max(len(steps), 1))
+
+
+class _Baseline(NamedTuple):
+    """The sorted scores of a sample of messages, and how many there were to sample from."""
+
+    ids: list[int]
+    scores: list[float]
+    population: int
 
 
 class Score(NamedTuple):
@@ -49,15 +59,14 @@ def score(visible: Visible, text: str) -> Score:
     words = split(text)
     if not words:
         raise UserError("There are no words in that to score.")
-    keys = [BOUNDARY, *map(visible.vocabulary.find, words), BOUNDARY]
-    stored = visible.index.holds(keys)
-    steps = Model(visible.index, _WORD_ORDER).log_probabilities(keys, keys if stored else ())
+    index, keys = recent.words(visible), [BOUNDARY, *map(key_of, words), BOUNDARY]
+    stored = index.holds(keys)
+    steps = Model(index, _WORD_ORDER).log_probabilities(keys, keys if stored else ())
     surprise = fold(words[steps.index(min(steps[:-1]))])
+    spelled = recent.as_letters(visible)
     return Score(
         Likelihood.of(steps),
-        _by_letters(visible.letters, text, stored)
-        if letters_of(text) and visible.letters.messages
-        else None,
+        _by_letters(spelled, text, stored) if letters_of(text) and spelled.messages else None,
         "" if visible.blocklist.blocks(surprise) else surprise,
     )
 
@@ -70,24 +79,23 @@ def rank(visible: Visible, text: str) -> tuple[Score, float]:
 
 
 def _by_letters(index: Index, text: str, stored: bool) -> Likelihood:
-    points = [GAP, *map(ord, letters_of(text)), GAP]
+    points = list(map(hashed, GAP + letters_of(text) + GAP))
     message = [BOUNDARY, *points, BOUNDARY]
     own = message if stored and index.holds(message) else ()
     return Likelihood.of(Model(index, _LETTER_ORDER).log_probabilities(points, own))
 
 
-def _baseline(visible: Visible) -> Baseline:
-    """Kept until a message in the sample is forgotten, or the scope's size moves by a tenth."""
-    baselines, population = visible.corpus.baselines, visible.index.messages
-    baseline = baselines.get(visible.scope)
-    if not baseline or abs(population - baseline.population) > baseline.population / 10:
-        sample = visible.index.sample(_SAMPLE, Random(population))
-        model = Model(visible.index, _WORD_ORDER)
-        scores = []
-        for row in range(len(sample)):
-            keys = visible.vocabulary.key_of[[BOUNDARY, *sample.message(row), BOUNDARY]].tolist()
-            scores.append(fmean(model.log_probabilities(keys, own=keys)))
-        if len(baselines) >= _BASELINES_KEPT:
-            del baselines[next(iter(baselines))]
-        baseline = baselines[visible.scope] = Baseline(sample.ids, sorted(scores), population)
+def _baseline(visible: Visible) -> _Baseline:
+    """Kept until a message in the sample is forgotten, or their number moves by a tenth."""
+    index = recent.words(visible)
+    baseline: _Baseline | None = visible.notes.kept.get("baseline")
+    steady = baseline and abs(index.messages - baseline.population) <= baseline.population / 10
+    if baseline and steady and all(map(index.message, baseline.ids)):
+        return baseline
+    every = np.sort(np.concatenate([it.messages.columns.ids[it.rows()] for it in index.segments]))
+    ids, model, scores = every[:: len(every) // _SAMPLE + 1].tolist(), Model(index, _WORD_ORDER), []
+    for row in filter(None, map(index.message, ids)):
+        keys = [BOUNDARY, *row.keys, BOUNDARY][:_WORDS_SCORED]
+        scores.append(fmean(model.log_probabilities(keys, own=keys)))
+    visible.notes.kept["baseline"] = baseline = _Baseline(ids, sorted(scores), index.messages)
     return baseline

@@ -1,32 +1,39 @@
 """What one question may see."""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
+from typing import Any
 
 from bot.chain.index import Index
-from bot.chain.part import Scope
-from bot.index.corpus import Corpus
-from bot.index.vocabulary import Vocabulary
+from bot.chain.segment import Scope
+from bot.errors import UserError
 from bot.text import Blocklist
+
+_REMEMBERED_SAYINGS = 300
+
+
+class NothingLearnedError(UserError):
+    def __init__(self) -> None:
+        super().__init__("There are no messages to draw on.")
+
+
+@dataclass
+class Notes:
+    """What is kept between questions in one scope, and must never steer an answer in another."""
+
+    said: deque[int] = field(default_factory=lambda: deque(maxlen=_REMEMBERED_SAYINGS))
+    """Hashes of what the bot has lately said."""
+    kept: dict[str, Any] = field(default_factory=dict)
+    """Summaries that are costly to make. Whoever keeps one checks that it still holds."""
 
 
 @dataclass(frozen=True)
 class Visible:
-    """A corpus as one question sees it: only `index` may show in the answer."""
+    """The messages that a channel may draw on. Nothing else is within reach of an answer."""
 
-    corpus: Corpus
-    scope: Scope
     index: Index
+    scope: Scope
     blocklist: Blocklist
-    recent: deque[int]
-    """Hashes of what the bot has lately said in this guild."""
+    notes: Notes
     rng: Random
-
-    @property
-    def vocabulary(self) -> Vocabulary:
-        return self.corpus.vocabulary
-
-    @property
-    def letters(self) -> Index:
-        return self.corpus.letters.get(self.scope, self.index, self.vocabulary)

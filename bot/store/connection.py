@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from bot.errors import HostError, UnavailableError
+from bot.store import upgrading
 
 APPLICATION_ID = int.from_bytes(b"Mrkv")
 WAIT_SECONDS = 5
@@ -106,6 +107,7 @@ def prepare(db: sqlite3.Connection, path: Path | None) -> None:
         raise HostError(f"The disk of {path} cannot keep a write-ahead log: use a local disk.")
     for setting in ("secure_delete = ON", "synchronous = NORMAL", "cache_size = -24000"):
         db.execute(f"PRAGMA {setting}")
+    upgrading.provide(db)
     for number, migration in enumerate(_migrations()[version:], start=version + 1):
         db.executescript(
             f"BEGIN IMMEDIATE; {migration.read_text('utf-8')}\n"

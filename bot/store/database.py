@@ -32,6 +32,7 @@ class _Connection(aiosqlite.Connection):
 class Database:
     def __init__(self, path: Path | None, key: str) -> None:
         self.path = path
+        self.encrypted = bool(key)
         self._key = key
         self._writer = _Connection(partial(connect, path, key), 64)
         self._reader = _Connection(partial(connect, path, key), 64) if path else self._writer

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from bot.store import learned, origins, words
+from bot.store import learned, origins
 from bot.store.origins import Origin
 from bot.store.settings import Settings
 from bot.store.transaction import Transaction
@@ -38,7 +38,7 @@ def totals(tx: Transaction) -> Totals:
         imports[known[id_].file] += count
     channels = {known[id_].channel for id_ in counts} - {0}
     del imports[""]
-    return Totals(sum(counts.values()), words.total(tx), len(channels), dict(imports))
+    return Totals(sum(counts.values()), learned.size(tx)[1], len(channels), dict(imports))
 
 
 def revisions(db: sqlite3.Connection) -> dict[int, int]:
@@ -74,11 +74,11 @@ def roll_call(
 
 def reset(tx: Transaction) -> None:
     """Erase all that was learned, and stop. What members chose and withdrew is kept."""
-    _empty(tx, "chains", "words", "places", "cursors", "posts")
+    learned.erase_all(tx)
+    _empty(tx, "origins", "cursors", "posts")
     tx.settings.channels.clear()
     tx.settings.shares = tx.settings.public_threads = ()
     tx.save_settings()
-    tx.wiped = True
 
 
 def leave(tx: Transaction) -> None:

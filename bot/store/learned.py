@@ -1,58 +1,125 @@
-"""A guild's messages: adding, erasing and reading them. `learning` decides which."""
+"""A server's messages: adding, erasing and reading them. `learning` decides which."""
 
 from array import array
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import repeat
+from itertools import accumulate, repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from bot.chain.chains import Chains
 from bot.message import Message
-from bot.store import words
-from bot.store.transaction import AMONG, Added, Removed, Transaction, listed
+from bot.store import journal
+from bot.store.transaction import AMONG, Transaction, listed
 from bot.text import join
 
-PAGE = 10_000
 LAST_ID = 2**63 - 1
+PAGE_BYTES = 1_200_000
+"""Pages and batches are measured by their text, as a message may be one word or a thousand."""
+ROW_BYTES = 20
+"""What a message counts for besides its text."""
 
-_WITH_TEXT = "chains c JOIN texts t ON t.id = c.text WHERE guild = ?1"
-_GAP = bytes(4)
+_AT_ONCE = 10_000
+_COLUMNS = "id, origin, author, answers, bytes, serial"
 
 
-def add(
-    tx: Transaction, ids: list[int], origins: list[int], authors: list[int], texts: list[list[str]]
-) -> None:
-    first_word = tx.next_word
-    word_ids, spellings = words.acquire(tx, texts)
-    chains = Chains.of(ids, origins, authors, word_ids)
-    bounds = chains.starts.astype(np.int64) * len(_GAP)
-    blobs = tx.append_texts(
-        word_ids.astype("<u4").tobytes(), bounds[:-1] + len(_GAP), np.diff(bounds) - len(_GAP)
+class Page(NamedTuple):
+    rows: list[tuple[int, int, int, int, bytes, int]]
+    """Id, origin, author, the id that it answers, its words on lines, and serial."""
+    is_last: bool
+
+
+def add(tx: Transaction, messages: Sequence[Message], origins: list[int], texts: list[str]) -> None:
+    """Each text has a word on each line."""
+    encoded = list(map(str.encode, texts))
+    starts = list(accumulate(map(len, encoded), initial=0))
+    ((first,),) = tx.db.execute("SELECT coalesce(max(serial), 0) + 1 FROM texts")
+    tx.db.execute(  # one statement for all is several times quicker than one for each
+        "INSERT INTO texts SELECT ?1 + key, substr(?2, (value >> 26) + 1, value & 0x3FFFFFF)"
+        " FROM json_each(?3)",
+        [
+            first,
+            b"".join(encoded),
+            listed((np.array(starts[:-1]) << 26 | np.diff(starts)).tolist()),
+        ],
     )
-    tx.insert("chains", repeat(tx.slot), ids, origins, authors, blobs)
-    tx.changes.append(Added(chains, first_word, spellings))
+    authors = [message.author_id for message in messages]
+    tx.insert(
+        "messages",
+        repeat(tx.slot),
+        range(first, first + len(texts)),
+        [message.id for message in messages],
+        origins,
+        authors,
+        [message.reply_to for message in messages],
+    )
+    _count(tx, +1, origins, authors, encoded)
+    tx.changed = True
 
 
 def erase(tx: Transaction, ids: Sequence[int]) -> int:
     """Erase those of the messages that are stored, and say how many that was."""
-    erased, used = array("q"), bytearray()
-    for start in range(0, len(ids), PAGE):
-        some = listed(ids[start : start + PAGE])
-        if rows := tx.run(f"SELECT c.id, bytes FROM {_WITH_TEXT} AND c.id {AMONG}", some):
-            tx.run(f"DELETE FROM chains WHERE guild = ?1 AND id {AMONG}", some)
-            erased.extend(id_ for id_, _ in rows)
-            used += b"".join(blob for _, blob in rows)
+    erased, serials = array("q"), array("q")
+    for start in range(0, len(ids), _AT_ONCE):
+        rows = tx.run(
+            "SELECT m.id, origin, author, bytes, serial FROM json_each(?2) j"
+            " CROSS JOIN messages m ON guild = ?1 AND m.id = j.value"
+            " CROSS JOIN texts USING (serial)",
+            listed(sorted(set(ids[start : start + _AT_ONCE]))),
+        )
+        if not rows:
+            continue
+        found, origins, authors, texts, numbers = zip(*rows, strict=True)
+        some = listed(numbers)
+        tx.db.execute(
+            f"UPDATE texts SET bytes = zeroblob(length(bytes)) WHERE serial {AMONG}", [some]
+        )
+        tx.run(f"DELETE FROM messages WHERE guild = ?1 AND serial {AMONG}", some)
+        _count(tx, -1, origins, authors, texts)
+        erased.extend(found)
+        serials.extend(numbers)
     if erased:
-        words.release(tx, np.frombuffer(used, "<u4"))
-        tx.changes.append(Removed(np.asarray(erased)))
+        journal.record_erasure(tx, np.asarray(erased), np.sort(serials).data)
     return len(erased)
+
+
+def erase_all(tx: Transaction) -> None:
+    tx.run(
+        "UPDATE texts SET bytes = zeroblob(length(bytes))"
+        " WHERE serial IN (SELECT serial FROM messages WHERE guild = ?1)"
+    )
+    for table in ("messages", "authors"):
+        tx.run(f"DELETE FROM {table} WHERE guild = ?1")
+    journal.record_wipe(tx)
+
+
+def _count(
+    tx: Transaction,
+    way: int,
+    origins: Sequence[int],
+    authors: Sequence[int],
+    texts: Sequence[bytes],
+) -> None:
+    distinct, which = np.unique(origins, return_inverse=True)
+    breaks = np.bincount(which, list(map(bytes.count, texts, repeat(b"\n")))).astype(np.int64)
+    messages = np.bincount(which)
+    tx.db.executemany(
+        "UPDATE origins SET messages = messages + ?, words = words + ? WHERE id = ?",
+        np.column_stack([messages * way, (breaks + messages) * way, distinct]).tolist(),
+    )
+    by_author = Counter(authors)
+    tx.db.executemany(
+        "INSERT INTO authors VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET messages=messages+?3",
+        [(tx.slot, author, count * way) for author, count in sorted(by_author.items())],
+    )
+    if way < 0:
+        sql = f"DELETE FROM authors WHERE guild = ?1 AND id {AMONG} AND NOT messages"
+        tx.run(sql, listed(by_author))
 
 
 def locate(tx: Transaction, ids: Sequence[int]) -> dict[int, int]:
     """The origin of each of the messages that is stored."""
-    sql = (
-        "SELECT c.id, place FROM json_each(?2) j CROSS JOIN chains c ON guild = ?1 AND c.id = value"
-    )
+    sql = "SELECT m.id, origin FROM json_each(?2) CROSS JOIN messages m ON guild=?1 AND m.id=value"
     return dict(tx.run(sql, listed(ids)))
 
 
@@ -60,8 +127,8 @@ def ids_in(
     tx: Transaction, origins: Collection[int], low: int = -LAST_ID, high: int = LAST_ID
 ) -> list[int]:
     rows = tx.run(
-        "SELECT id FROM chains INDEXED BY chains_by_place"
-        f" WHERE guild = ?1 AND place {AMONG} AND id BETWEEN ? AND ?",
+        "SELECT id FROM messages INDEXED BY messages_by_origin"
+        f" WHERE guild = ?1 AND origin {AMONG} AND id BETWEEN ? AND ?",
         listed(origins),
         low,
         high,
@@ -70,13 +137,19 @@ def ids_in(
 
 
 def ids_by(tx: Transaction, author: int) -> list[int]:
-    rows = tx.run("SELECT id FROM chains WHERE guild = ?1 AND author = ?", author)
-    return [id_ for (id_,) in rows]
+    if not count_by(tx, author):
+        return []
+    return [id_ for (id_,) in tx.run("SELECT id FROM messages WHERE guild=?1 AND author=?", author)]
+
+
+def count_by(tx: Transaction, author: int) -> int:
+    rows = tx.run("SELECT messages FROM authors WHERE guild = ?1 AND id = ?", author)
+    return sum(count for (count,) in rows)
 
 
 def extent(tx: Transaction, origin: int) -> tuple[int, int]:
-    """The oldest and newest Discord ids in an origin, or zeros."""
-    where = "FROM chains INDEXED BY chains_by_place WHERE guild = ?1 AND place = ?2 AND id > 0"
+    """The oldest and newest Discord ids from an origin, or zeros."""
+    where = "FROM messages INDEXED BY messages_by_origin WHERE guild=?1 AND origin=?2 AND id > 0"
     ((oldest, newest),) = tx.run(
         f"SELECT (SELECT min(id) {where}), (SELECT max(id) {where})", origin
     )
@@ -85,30 +158,45 @@ def extent(tx: Transaction, origin: int) -> tuple[int, int]:
 
 def counts(tx: Transaction) -> dict[int, int]:
     """Messages per origin."""
-    return dict(tx.run("SELECT place, count(*) FROM chains WHERE guild = ?1 GROUP BY place"))
+    return dict(tx.run("SELECT id, messages FROM origins WHERE guild = ?1 AND messages"))
 
 
-def page(tx: Transaction, high: int) -> Chains | None:
-    """The newest messages with ids up to `high`, newest first."""
-    rows = tx.run(
-        f"SELECT c.id, place, author, bytes FROM {_WITH_TEXT} AND c.id <= ?"
-        f" ORDER BY c.id DESC LIMIT {PAGE}",
-        high,
+def size(tx: Transaction) -> tuple[int, int]:
+    """Messages and words."""
+    ((messages, words),) = tx.run("SELECT sum(messages), sum(words) FROM origins WHERE guild = ?1")
+    return messages or 0, words or 0
+
+
+def nth_newest(tx: Transaction, count: int) -> int:
+    """The id from which on there are so many messages."""
+    sql = "SELECT id FROM messages WHERE guild = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?"
+    return next((id_ for (id_,) in tx.run(sql, count - 1)), -LAST_ID)
+
+
+def page(tx: Transaction, low: int, high: int, floor: int, *, newest: bool = False) -> Page:
+    """The first messages, or the newest, with `low < serial <= high` and ids from `floor` on."""
+    cursor = tx.db.execute(
+        f"SELECT {_COLUMNS} FROM messages {'INDEXED BY messages_by_id' * newest}"
+        " CROSS JOIN texts USING (serial) WHERE guild = ? AND serial > ? AND serial <= ?"
+        + (" AND id >= ? ORDER BY id DESC" if newest else " AND +id >= ? ORDER BY serial"),
+        (tx.slot, low, high, floor),
     )
-    if not rows:
-        return None
-    ids, origins, authors, blobs = zip(*rows, strict=True)
-    return Chains.of(ids, origins, authors, np.frombuffer(_GAP.join([b"", *blobs, b""]), "<u4"))
+    rows, left = [], PAGE_BYTES
+    for row in cursor:
+        rows.append(row)
+        if (left := left - len(row[4]) - ROW_BYTES) <= 0:
+            cursor.close()
+            break
+    return Page(rows, is_last=left > 0)
 
 
 def messages(tx: Transaction, author: int | None = None) -> Iterator[Message]:
     """Messages as cleaned text, oldest first."""
-    rows = tx.db.execute(
-        f"SELECT c.id, place, author, bytes FROM {_WITH_TEXT} AND (?2 IS NULL OR author = ?2)"
-        " ORDER BY c.id",
+    rows: Iterator[Any] = tx.db.execute(
+        f"SELECT {_COLUMNS} FROM messages CROSS JOIN texts USING (serial) WHERE guild = ?1"
+        + (" AND ?2 IS NULL ORDER BY id" if author is None else " AND author = ?2 ORDER BY +id"),
         [tx.slot, author],
     )
-    while some := rows.fetchmany(PAGE):
-        texts = words.spell(tx, [row[3] for row in some])
-        for (id_, origin, author_id, _), text in zip(some, texts, strict=True):
-            yield Message(join(text), id_, author_id=author_id, origin=origin)
+    for id_, origin, author_id, answers, text, _ in rows:
+        words = join(text.decode().split("\n"))
+        yield Message(words, id_, author_id=author_id, origin=origin, reply_to=answers)

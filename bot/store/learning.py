@@ -11,7 +11,7 @@ from bot.message import Message
 from bot.store import learned, members, origins, withdrawals
 from bot.store.origins import Origin
 from bot.store.transaction import Transaction
-from bot.text import learnable
+from bot.text import learnable, without_numbers
 
 LEARNED = "learned"
 KNOWN = "already known"
@@ -25,11 +25,12 @@ def learn(
     messages: Sequence[Message],
     origin_of: Callable[[Message], int],
     *,
-    prefixes: Sequence[str],
+    prefixes: Sequence[str] | None,
     overrule: bool = False,
 ) -> Counter[str]:
     """Store what may be stored, and count the outcomes.
 
+    `prefixes` is `None` for one of our own exports, which comes back as it was stored.
     With `overrule`, these messages take the place of imported copies of them.
     """
     latest = {message.id: message for message in messages}
@@ -59,17 +60,13 @@ def learn(
             outcomes[NO_CONSENT] += 1
     learned.erase(tx, overruled)
 
-    texts = learnable([message.text for message in wanted], prefixes)
+    texts = list(map("\n".join, learnable([message.text for message in wanted], prefixes or ())))
+    if prefixes is not None:
+        texts = list(map(without_numbers, texts))
     kept = [message for message, text in zip(wanted, texts, strict=True) if text]
     outcomes.update({LEARNED: len(kept), NO_WORDS: len(wanted) - len(kept)})
     if kept:
-        learned.add(
-            tx,
-            [message.id for message in kept],
-            list(map(origin_of, kept)),
-            [message.author_id for message in kept],
-            [text for text in texts if text],
-        )
+        learned.add(tx, kept, list(map(origin_of, kept)), list(filter(None, texts)))
     return +outcomes
 
 

@@ -84,7 +84,7 @@ def gate(tx: Transaction, authors: Iterable[int]) -> Callable[[int, int], bool]:
 def not_opted_in(tx: Transaction) -> list[int]:
     """The messages that a switch to opt-in erases."""
     rows = tx.run(
-        "SELECT id FROM chains WHERE guild = ?1 AND author != 0"
+        "SELECT id FROM messages WHERE guild = ?1 AND author != 0"
         " AND author NOT IN (SELECT id FROM members WHERE guild = ?1 AND choice = 'in')"
     )
     return [id_ for (id_,) in rows]

@@ -25,7 +25,7 @@ class Origin(NamedTuple):
 
 
 def every(tx: Transaction) -> dict[int, Origin]:
-    rows = tx.run("SELECT id, channel, thread, file, shared, mirror FROM places WHERE guild=?1")
+    rows = tx.run("SELECT id, channel, thread, file, shared, mirror FROM origins WHERE guild=?1")
     return {
         id_: Origin(channel, thread, file, bool(shared), bool(mirror))
         for id_, channel, thread, file, shared, mirror in rows
@@ -35,21 +35,21 @@ def every(tx: Transaction) -> dict[int, Origin]:
 def number(tx: Transaction, origin: Origin) -> int:
     """The id of an origin, which is made if need be."""
     columns = "(guild, channel, thread, file, shared, mirror)"
-    found = tx.run(f"SELECT id FROM places WHERE {columns} = (?1, ?, ?, ?, ?, ?)", *origin)
+    found = tx.run(f"SELECT id FROM origins WHERE {columns} = (?1, ?, ?, ?, ?, ?)", *origin)
     if not found:
-        sql = f"INSERT INTO places {columns} VALUES (?1, ?, ?, ?, ?, ?) RETURNING id"
+        sql = f"INSERT INTO origins {columns} VALUES (?1, ?, ?, ?, ?, ?) RETURNING id"
         found = tx.run(sql, *origin)
         tx.reshaped = True
     return int(found[0][0])
 
 
 def imported(tx: Transaction) -> set[int]:
-    return {id_ for (id_,) in tx.run("SELECT id FROM places WHERE guild = ?1 AND file != ''")}
+    return {id_ for (id_,) in tx.run("SELECT id FROM origins WHERE guild = ?1 AND file != ''")}
 
 
 def mirrors(tx: Transaction, room: int) -> list[int]:
     """The origins that copy a channel or thread."""
-    sql = "SELECT id FROM places WHERE guild = ?1 AND mirror AND iif(thread, thread, channel) = ?"
+    sql = "SELECT id FROM origins WHERE guild = ?1 AND mirror AND iif(thread, thread, channel) = ?"
     return [id_ for (id_,) in tx.run(sql, room)]
 
 
@@ -69,6 +69,6 @@ def erase(tx: Transaction, chosen: Callable[[Origin], bool]) -> list[int]:
     origins = [id_ for id_, origin in every(tx).items() if chosen(origin)]
     ids = learned.ids_in(tx, origins)
     learned.erase(tx, ids)
-    tx.run(f"DELETE FROM places WHERE guild = ?1 AND id {AMONG}", listed(origins))
+    tx.run(f"DELETE FROM origins WHERE guild = ?1 AND id {AMONG}", listed(origins))
     tx.reshaped |= bool(origins)
     return ids

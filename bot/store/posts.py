@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import msgspec
 
+from bot.chain.index import Excerpt
 from bot.chain.walk import Position
 from bot.store.transaction import Transaction
 from bot.store.withdrawals import id_at
@@ -13,8 +14,8 @@ KEPT_DAYS = 90
 
 
 class Post(msgspec.Struct):
-    seed: list[int]
-    """Word ids."""
+    seed: list[Excerpt] | None
+    """Places where the seed was written, which are all that is kept of it."""
     sources: list[int]
     """Message ids."""
     words: int

@@ -3,11 +3,10 @@
 import sqlite3
 from collections.abc import Iterable
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
-from bot.chain.chains import Chains, Numbers
 from bot.store.settings import Settings
 
 AMONG = "IN (SELECT value FROM json_each(?))"
@@ -16,39 +15,25 @@ AMONG = "IN (SELECT value FROM json_each(?))"
 _ROWS_PER_INSERT = 250
 
 
-class Added(NamedTuple):
-    """Messages that were stored, and the spellings of the new words, from `first_word` up."""
-
-    chains: Chains
-    first_word: int
-    spellings: list[str]
-
-
-class Removed(NamedTuple):
-    ids: Numbers
-
-
-Change = Added | Removed
-
-
 class Transaction:
     def __init__(self, db: sqlite3.Connection, guild_id: int, *, create: bool = False) -> None:
         self.db = db
-        self.changes: list[Change] = []
-        """What happened to the guild's chain, in order, for a loaded index to repeat."""
         self.reshaped = False
         """Whether the guild's settings or origins changed."""
-        self.wiped = False
-        """Whether all its messages were erased, which `changes` does not list."""
-        query = "SELECT slot, revision, next_word, settings FROM guilds WHERE id = ?"
+        self.changed = False
+        """Whether its messages changed, or the files that index them."""
+        self.erased = False
+        self.outdated: list[tuple[int, int, str, int]] = []
+        """The index files that held an erased message, each with the erasures before that."""
+        query = "SELECT slot, revision, erasures, settings FROM guilds WHERE id = ?"
         found = db.execute(query, [guild_id]).fetchall()
         if create and not found:
             db.execute("INSERT INTO guilds (id) VALUES (?)", [guild_id])
             found = db.execute(query, [guild_id]).fetchall()
         self.slot: int
         self.revision: int
-        self.next_word: int
-        self.slot, self.revision, self.next_word, settings = found[0] if found else (0, 0, 1, "{}")
+        self.erasures: int
+        self.slot, self.revision, self.erasures, settings = found[0] if found else (0, 0, 0, "{}")
         self.settings = msgspec.json.decode(settings, type=Settings)
 
     def run(self, sql: str, *parameters: object) -> list[Any]:
@@ -67,16 +52,6 @@ class Transaction:
                 each = zip(*[iter(some)] * len(columns), strict=True)
                 self.db.executemany(f"INSERT INTO {table} VALUES {row}", each)
 
-    def append_texts(self, data: bytes, starts: Numbers, sizes: Numbers) -> range:
-        """Store stretches of what people wrote, and give the ids to refer to them by."""
-        ((first,),) = self.db.execute("SELECT coalesce(max(id), 0) + 1 FROM texts")
-        self.db.execute(
-            "INSERT INTO texts SELECT ?1 + key, substr(?2, (value >> 24) + 1, value & 0xFFFFFF)"
-            " FROM json_each(?3)",
-            [first, data, listed((starts << 24 | sizes).tolist())],
-        )
-        return range(first, first + len(starts))
-
     def save_settings(self) -> None:
         document = msgspec.json.encode(self.settings).decode()
         self.run("UPDATE guilds SET settings = ?2 WHERE slot = ?1", document)
@@ -84,10 +59,10 @@ class Transaction:
 
     def finish(self) -> None:
         """Mark the guild as changed, if it is."""
-        if self.changes or self.reshaped:
+        if self.changed or self.reshaped:
             self.revision += 1
-            sql = "UPDATE guilds SET revision = ?2, next_word = ?3 WHERE slot = ?1"
-            self.run(sql, self.revision, self.next_word)
+            sql = "UPDATE guilds SET revision = ?2, erasures = ?3 WHERE slot = ?1"
+            self.run(sql, self.revision, self.erasures)
 
 
 def listed(numbers: Iterable[int]) -> str:

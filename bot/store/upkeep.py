@@ -1,5 +1,6 @@
 """Work on the file as a whole: checking, compacting, backing up and encrypting."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from bot.errors import HostError, UserError
 from bot.replacing import replacing
 from bot.store.connection import connect, driver, explained, look_first, pragma, prepare
+from bot.store.journal import index_folder
 
 _BLANK = "bytes = zeroblob(length(bytes))"
 _WORTH_COMPACTING = 8 << 20
@@ -17,12 +19,14 @@ def is_sound(db: sqlite3.Connection) -> bool:
 
 
 def compact(db: sqlite3.Connection) -> None:
-    """Give back the space of erased text, once that is a third of all text and over 8 MiB."""
+    """Give back erased text's space and unused pages, once over 8 MiB and a third of all text."""
     ((blank, total),) = db.execute(
         f"SELECT total(length(bytes)) FILTER (WHERE {_BLANK}), total(length(bytes)) FROM texts"
     )
-    if blank > max(total / 3, _WORTH_COMPACTING):
-        db.execute(f"DELETE FROM texts WHERE {_BLANK}")
+    unused = pragma(db, "freelist_count") * pragma(db, "page_size")
+    if blank + unused > max(total / 3, _WORTH_COMPACTING):
+        # The last row stays, so that its serial is not used again.
+        db.execute(f"DELETE FROM texts WHERE {_BLANK} AND serial < (SELECT max(serial) FROM texts)")
         db.execute("VACUUM")
 
 
@@ -62,3 +66,5 @@ def encrypt(path: Path, key: str) -> None:
         db.execute("SELECT sqlcipher_export('encrypted')").fetchall()
         for field in ("application_id", "user_version"):
             db.execute(f"PRAGMA encrypted.{field} = {pragma(db, field)}")
+        db.execute("DELETE FROM encrypted.index_files")
+        shutil.rmtree(index_folder(path), ignore_errors=True)

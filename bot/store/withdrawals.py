@@ -27,10 +27,10 @@ def id_at(unix_ms: float) -> int:
 
 def erase_stand_ins(tx: Transaction, ids: Iterable[int]) -> int:
     """Erase the rows that stood in for these real messages."""
-    if not tx.run("SELECT 1 FROM chains WHERE guild = ?1 AND id < 0 LIMIT 1"):
+    if not tx.run("SELECT 1 FROM messages WHERE guild = ?1 AND id < 0 LIMIT 1"):
         return 0
     rows = tx.run(
-        "SELECT c.id FROM json_each(?2) CROSS JOIN chains c ON guild = ?1"
+        "SELECT c.id FROM json_each(?2) CROSS JOIN messages c ON guild = ?1"
         " AND c.id BETWEEN -(value | ?3) AND -(value & ~?3) WHERE value > ?3",
         listed(ids),
         _BELOW_TIME,
@@ -42,7 +42,7 @@ def superseded(tx: Transaction, stand_ins: Sequence[int]) -> set[int]:
     """The stand-ins whose real message is stored, or was withdrawn."""
     real = "WHERE guild = ?1 AND id BETWEEN -value & ~?3 AND -value | ?3"
     rows = tx.run(
-        f"SELECT value FROM json_each(?2) WHERE EXISTS (SELECT 1 FROM chains {real})"
+        f"SELECT value FROM json_each(?2) WHERE EXISTS (SELECT 1 FROM messages {real})"
         f" OR EXISTS (SELECT 1 FROM withdrawals {real})",
         listed(stand_ins),
         _BELOW_TIME,

@@ -3,6 +3,7 @@
 from bot.text.blocklist import Blocklist
 from bot.text.cleaning import DEFAULT_PREFIXES, learnable
 from bot.text.keys import fold, folded, is_word, letters
+from bot.text.numbers import without_numbers
 from bot.text.rendering import render
 from bot.text.words import join, sentences, split
 
@@ -18,4 +19,5 @@ __all__ = [
     "render",
     "sentences",
     "split",
+    "without_numbers",
 ]

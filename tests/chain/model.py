@@ -4,39 +4,48 @@ from collections import Counter
 
 import numpy as np
 
-from bot.chain.chains import Chains
 from bot.chain.index import Index
+from bot.chain.lexicon import BOUNDARY, key_of
+from bot.chain.messages import Columns, Messages
+from bot.chain.segment import Segment
+from bot.chain.suffixes import Suffixes
 
-KEY_OF = np.array([0, 1, 2, 3, 4, 5, 1, 2], np.uint32)
-"""Words 6 and 7 are other spellings of 1 and 2."""
-
-
-def chains(rows):
-    """`rows` maps an id to an origin, an author and words."""
-    words = [0, *(word for _, _, message in rows.values() for word in (*message, 0))]
-    return Chains.of(list(rows), *([row[i] for row in rows.values()] for i in (0, 1)), words)
+WORDS = ["a", "b", "c", "d", "e", "A", "B,"]
 
 
-def index_of(messages, key_of=KEY_OF, depth=4):
-    return Index(depth).plus(chains({n: (1, 1, it) for n, it in enumerate(messages)}), key_of)
+def keys(text):
+    """A caret or a dollar sign is a message's edge."""
+    return [BOUNDARY if word in "^$" else key_of(word) for word in text.split()]
 
 
-def random_rows(rng, ids):
+def segment_of(rows):
+    """`rows` maps an id to an origin, an author and words. Each answers half its own id."""
+    columns = (list(rows), *([row[i] for row in rows.values()] for i in (0, 1)))
+    words = ["", *(word for *_, message in rows.values() for word in (*message, ""))]
+    messages = Messages.of(Columns.of(*columns, [id_ // 2 for id_ in rows]), words)
+    return Segment(Suffixes.of(Messages.join([(messages, np.arange(len(rows)))]), depth=4))
+
+
+def index_of(texts):
+    return Index.of([segment_of({n: (1, 1, text.split()) for n, text in enumerate(texts)})])
+
+
+def random_rows(rng, ids, words=WORDS):
     return {
-        id_: (rng.randint(1, 3), rng.randint(1, 9), rng.choices(range(1, 8), k=rng.randint(1, 7)))
+        id_: (rng.randint(1, 3), rng.randint(1, 9), rng.choices(words, k=rng.randint(1, 7)))
         for id_ in ids
     }
 
 
-def grown(rng, sizes=(3000, 60, 5)):
-    """An index of several parts, each with some messages removed, and the rows that survive."""
-    index, rows, first = Index(4), {}, 0
+def grown(rng, sizes=(3000, 60, 5), words=WORDS):
+    """An index of several segments, each with some messages removed, and the rows that survive."""
+    index, rows, ids = Index(), {}, rng.sample(range(sum(sizes)), sum(sizes))
     for size in sizes:
-        added = random_rows(rng, rng.sample(range(first, first + size), size))
-        index, rows, first = index.plus(chains(added), KEY_OF), rows | added, first + size
-        removed = rng.sample(sorted(rows), size // 6)
+        added, ids = random_rows(rng, ids[:size], words), ids[size:]
+        index, rows = Index.of([*index.segments, segment_of(added)]), rows | added
+        removed = set(rng.sample(sorted(rows), size // 6))
         index = index.without(np.array([*removed, -5]))
-        rows = {id_: row for id_, row in rows.items() if id_ not in set(removed)}
+        rows = {id_: row for id_, row in rows.items() if id_ not in removed}
     return index, rows
 
 
@@ -44,10 +53,10 @@ def neighbours(rows, context, way=1):
     """The true weights of the edges out of a context, or into it."""
     found = Counter()
     for _, _, words in rows.values():
-        keys = [0, *KEY_OF[words].tolist(), 0][::way]
-        for at in range(len(keys) - len(context)):
-            if tuple(keys[at : at + len(context)]) == tuple(context)[::way]:
-                found[keys[at + len(context)]] += 1
+        chain = [BOUNDARY, *map(key_of, words), BOUNDARY][::way]
+        for at in range(len(chain) - len(context)):
+            if tuple(chain[at : at + len(context)]) == tuple(context)[::way]:
+                found[chain[at + len(context)]] += 1
     return found
 
 

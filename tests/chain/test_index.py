@@ -1,30 +1,40 @@
 from collections import Counter
+from itertools import pairwise
 from random import Random
 
 import numpy as np
 import pytest
 
-from bot.chain.index import Index
-from bot.chain.part import Scope
+from bot.chain import arrays, census, sorting
+from bot.chain.arrays import arrays_in
+from bot.chain.index import Index, Row
+from bot.chain.lexicon import BOUNDARY, key_of
+from bot.chain.segment import Scope, Segment
 from tests.chain.model import (
-    KEY_OF,
+    WORDS,
     as_counter,
     assert_drawn_from,
-    chains,
     grown,
     index_of,
+    keys,
     neighbours,
     random_rows,
+    segment_of,
 )
 
-SCOPES = [Scope(frozenset({1, 2, 3})), Scope(frozenset({2, 9})), Scope(frozenset({1, 3}), author=4)]
+SCOPES = [
+    Scope(frozenset({1, 2, 3})),
+    Scope(frozenset({2, 9})),
+    Scope(frozenset({1, 3}), author=4),
+    Scope(frozenset({1, 2}), since=1000),
+]
 
 
 def in_scope(rows, scope):
     return {
         id_: row
         for id_, row in rows.items()
-        if row[0] in scope.origins and scope.author in (None, row[1])
+        if row[0] in scope.origins and scope.author in (None, row[1]) and id_ >= (scope.since or 0)
     }
 
 
@@ -33,50 +43,98 @@ def in_scope(rows, scope):
 def test_counts_agree_with_brute_force(seed, scope):
     rng = Random(seed)
     whole, rows = grown(rng)
-    assert len(whole.parts) > 1
+    assert len(whole.segments) > 1
     rows = in_scope(rows, scope)
-    for index in (whole.within(scope), whole.merged().within(scope)):
+    for index in (whole.within(scope), Index.of([Segment.join(whole.segments)]).within(scope)):
         assert index.messages == len(rows)
-        for context in [(0,), (1,), (0, 2), (3, 1), (1, 1, 2), (0, 1, 2, 1), (1, 2, 1, 2, 1)]:
+        assert index.words == sum(len(row[2]) for row in rows.values())
+        for context in map(keys, ["^", "a", "^ b", "c a", "a a b", "^ a b a", "a b a b a"]):
             assert as_counter(index.followers(context)) == neighbours(rows, context)
-        assert as_counter(index.predecessors(2)) == neighbours(rows, (2,), way=-1)
-        census = Counter(key for row in rows.values() for key in (0, *KEY_OF[row[2]].tolist()))
-        assert as_counter(index.followers(())) == census
+        assert as_counter(index.predecessors(key_of("b"))) == neighbours(rows, keys("b"), way=-1)
         for _ in range(20):
-            run = rng.choices(range(1, 6), k=rng.randint(2, 7))
+            run = keys(" ".join(rng.choices("abcde", k=rng.randint(2, 7))))
             assert index.holds(run) == bool(neighbours(rows, run))
 
 
-def test_a_large_index_is_sorted_in_buckets_with_the_same_result():
-    rows = random_rows(Random(1), range(25_000))
-    index = Index(4).plus(chains(rows), KEY_OF)
-    for context in [(0,), (5, 5), (2, 1, 4, 3)]:
-        assert as_counter(index.followers(context)) == neighbours(rows, context)
+@pytest.mark.parametrize("scope", SCOPES)
+def test_the_census_agrees_with_brute_force_for_rare_and_common_keys(scope):
+    rng = Random(1)
+    pool = [f"w{int(3000 ** rng.random())}" for _ in range(20_000)]
+    whole, rows = grown(rng, sizes=(12_000, 4000, 30), words=pool)
+    index, rows = whole.within(scope), in_scope(rows, scope)
+    uses = Counter(word for row in rows.values() for word in ("", *row[2]))
+    by_key = Counter({(word and key_of(word)) or BOUNDARY: count for word, count in uses.items()})
+    asked = [key_of(word) for word in {*pool, "unknown"}]
+    assert [index.count(key) for key in asked] == [by_key[key] for key in asked]
+    assert index.counts(np.array(asked)).tolist() == [by_key[key] for key in asked]
+    assert as_counter(index.followers(())) == by_key
+    assert census.distinct(index.segments) == len(uses)
+    for prefix in ("", "w1", "w2999x"):
+        bands = [band for band in census.commonest(index.segments, prefix) if len(band.keys)]
+        found = {index.name(key): n for band in bands for key, n in as_counter(band).items()}
+        assert found == {word: count for word, count in uses.items() if word.startswith(prefix)}
+        assert all(a.counts.min() > b.counts.max() for a, b in pairwise(bands))
 
 
-def test_sampling_stays_exact_where_nearly_all_occurrences_are_masked():
-    crowd = {id_: (1, 1, [1, 2]) for id_ in range(20_000)}
-    filler = {id_: (2, 1, [5] * 5) for id_ in range(20_000, 25_000)}
-    few = {id_: (2, 1, [1, 3 + id_ % 2]) for id_ in range(30_000, 30_030)}
-    index = Index(4).plus(chains(crowd | filler | few), KEY_OF).within(Scope(frozenset({2})))
-    rng, seen = Random(1), Counter()
-    for _ in range(1500):
-        part, position = index.occurrences([1]).pick(rng)
-        seen[int(part.chains.ids[part.suffixes.row_at(position)])] += 1
+@pytest.mark.parametrize("scope", SCOPES[:2])
+def test_messages_are_found_by_id_by_what_they_answer_and_by_their_neighbours(scope):
+    whole, rows = grown(Random(1), sizes=(300, 100, 20))
+    index, rows = whole.within(scope), in_scope(rows, scope)
+    for id_ in range(1, 420):
+        row = index.message(id_)
+        assert (row and (row.origin, row.author, row.words)) == rows.get(id_)
+        assert {it.id for it in index.replies_to(id_)} == {id_ * 2, id_ * 2 + 1} & rows.keys()
+        for way in (1, -1) if row else ():
+            others = [it for it in rows if rows[it][0] == row.origin and (it - id_) * way > 0]
+            beside = index.beside(row, way)
+            assert (beside and beside.id) == min(others, key=lambda it: it * way, default=None)
+
+
+@pytest.mark.parametrize("words", [WORDS, ["a"] * 50 + WORDS], ids=["even", "spam"])
+def test_a_large_segment_is_sorted_in_buckets_with_the_same_result(monkeypatch, words):
+    rows = random_rows(Random(1), range(3000), words)
+    whole = segment_of(rows)
+    for module in (arrays, sorting):
+        monkeypatch.setattr(module, "STEP", 200)
+    in_buckets = segment_of(rows)
+    assert in_buckets.suffixes.order.tolist() == whole.suffixes.order.tolist()
+    for context in map(keys, ["^", "e e", "a a a b", "a a a a"]):
+        assert as_counter(Index.of([in_buckets]).followers(context)) == neighbours(rows, context)
+
+
+def test_a_joined_segment_has_no_trace_of_what_was_masked():
+    rng = Random(1)
+    pool = [*WORDS, "😀", *(f"w{n}" for n in range(3000))]
+    index, rows = grown(rng, words=pool)
+    joined, afresh = (
+        arrays_in(it.suffixes) for it in (Segment.join(index.segments), segment_of(rows))
+    )
+    assert joined.keys() == afresh.keys()
+    assert all(np.array_equal(joined[path], afresh[path]) for path in joined)
+
+
+@pytest.mark.parametrize("crowded", [3000, 20_000])
+def test_sampling_stays_exact_where_nearly_all_occurrences_are_masked(crowded):
+    crowd = {id_: (1, 1, ["a", "b"]) for id_ in range(crowded)}
+    filler = {id_: (2, 1, ["e"] * 5) for id_ in range(20_000, 25_000)}
+    few = {id_: (2, 1, ["a", "cd"[id_ % 2]]) for id_ in range(30_000, 30_030)}
+    index = Index.of([segment_of(crowd | filler | few)]).within(Scope(frozenset({2})))
+    rng = Random(1)
+    seen = Counter(Row.at(*index.occurrences(keys("a")).pick(rng)).id for _ in range(1500))
     assert_drawn_from(seen, Counter(few.keys()))
 
 
-def test_many_small_additions_keep_few_parts():
-    rng, index = Random(1), Index(4)
-    for first in range(0, 30_000, 100):
-        index = index.plus(chains(random_rows(rng, range(first, first + 100))), KEY_OF).merged()
-        assert len(index.parts) <= 3
-    assert index.messages == 30_000
-    assert not index.untidy()
+def test_a_sample_has_different_messages_each_as_likely_as_any_other():
+    rng = Random(1)
+    index, rows = grown(rng, sizes=(400, 60, 5))
+    samples = [[row.id for row in index.sample(10, rng)] for _ in range(1000)]
+    assert all(len(set(sample)) == 10 for sample in samples)
+    assert_drawn_from(Counter(id_ for sample in samples for id_ in sample), Counter(rows.keys()))
+    assert sorted(row.id for row in index.sample(1000, rng)) == sorted(rows)
 
 
 def test_an_emptied_index_holds_nothing():
-    index = index_of([[1, 2]]).without(np.array([0]))
-    assert not index.holds([1])
-    assert index.occurrences([0]).pick(Random(1)) is None
+    index = index_of(["a b"]).without(np.array([0]))
+    assert not index.holds(keys("a"))
+    assert index.occurrences([BOUNDARY]).pick(Random(1)) is None
     assert not len(index.followers(()).keys)

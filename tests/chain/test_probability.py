@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from bot.chain import matrix
-from bot.chain.probability import UNKNOWN, Model
-from tests.chain.model import KEY_OF, assert_drawn_from, grown, index_of
+from bot.chain.probability import Model
+from tests.chain.model import assert_drawn_from, grown, index_of, keys
 
 
 @pytest.mark.parametrize("order", [1, 2, 3])
@@ -16,19 +16,21 @@ from tests.chain.model import KEY_OF, assert_drawn_from, grown, index_of
 def test_each_smoothed_distribution_sums_to_one(order, leave_out):
     rng = Random(order)
     index, rows = grown(rng, sizes=(40, 6))
-    own = [0, *KEY_OF[next(iter(rows.values()))[2]].tolist(), 0] if leave_out else []
+    own = keys(" ".join(["^", *next(iter(rows.values()))[2], "$"])) if leave_out else []
     model = Model(index, order)
     for _ in range(30):
-        context = [0, *rng.choices([1, 2, 3, 4, 5, UNKNOWN], k=rng.randint(0, 3))]
-        each = [model.log_probabilities([*context, key], own)[-1] for key in [*range(6), UNKNOWN]]
+        context = [0, *rng.choices(keys("a b c d e unknown"), k=rng.randint(0, 3))]
+        each = [
+            model.log_probabilities([*context, key], own)[-1] for key in keys("$ a b c d e unknown")
+        ]
         assert sum(map(exp, each)) == pytest.approx(1)
 
 
 def test_leaving_a_message_out_is_the_same_as_never_learning_it():
-    others, own = [[1, 2, 3], [1, 2, 4], [2, 2]], [1, 2, 5, 2, 5]
-    keys = [0, *own, 0]
-    left_out = Model(index_of([*others, own]), 2).log_probabilities(keys, own=keys)
-    assert left_out == pytest.approx(Model(index_of(others), 2).log_probabilities(keys))
+    others, own = ["a b c", "a b d", "b b"], "a b e b e"
+    chain = keys(f"^ {own} $")
+    left_out = Model(index_of([*others, own]), 2).log_probabilities(chain, own=chain)
+    assert left_out == pytest.approx(Model(index_of(others), 2).log_probabilities(chain))
 
 
 def test_a_long_matrix_walk_matches_its_matrix():

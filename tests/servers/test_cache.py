@@ -4,12 +4,20 @@ from types import SimpleNamespace
 
 import pytest
 
-from bot.index.cache import IndexCache
+from bot.index.workshop import Workshop
 from bot.message import Message
 from bot.servers.registry import Servers
 from bot.speech import generation, lookup
 from bot.speech.lookup import UnknownWordError
 from bot.store import channels, learned, withdrawals
+from tests.pupil import Pupil
+
+
+@pytest.fixture
+async def keyed(tmp_path):
+    """With a key, an index stays in memory."""
+    async with Servers.open(tmp_path / "keyed.db", "key", memory_mb=64, rng=Random(1)) as servers:
+        yield Pupil(servers)
 
 
 async def test_learning_does_not_load_the_index(pupil, chatter):
@@ -24,26 +32,46 @@ async def test_the_least_recently_used_guild_leaves_memory_and_comes_back(pupil,
         await pupil.learn(*chatter)
     await pupil.say()
     budget = pupil.servers.budget
-    budget.limit = int(sum(budget.loaded.values()) * 2.5)
+    budget.limit = int(sum(held for held, _ in budget.loaded.values()) * 2.5)
     for pupil.server in (guilds[0], guilds[2], guilds[1]):
         assert (await pupil.say()).original
     assert list(budget.loaded) == [guilds[2].cache, guilds[1].cache]
 
 
-async def test_a_guild_larger_than_the_budget_uses_its_newest_messages(pupil, monkeypatch):
-    monkeypatch.setattr(learned, "PAGE", 100)
-    await pupil.learn(*["ancient words"] * 1000, *["recent words"] * 1000)
-    pupil.servers.budget.limit = 50_000
-    assert (await pupil.say("recent")).text == "recent words"
+async def test_an_index_in_memory_that_exceeds_the_budget_has_the_newest_messages(keyed):
+    await keyed.learn(*["ancient words"] * 1000, *["recent words"] * 1000)
+    keyed.servers.budget.limit = 50_000
+    assert (await keyed.say("recent")).text == "recent words"
     with pytest.raises(UnknownWordError):
-        await pupil.say("ancient")
-    assert pupil.server.cache.partial
+        await keyed.say("ancient")
+    assert keyed.server.cache.partial
+
+
+async def test_two_large_servers_share_the_budget_and_do_not_evict_each_other(
+    keyed, chatter, monkeypatch
+):
+    monkeypatch.setattr("bot.index.cache.STORED_FROM", 100_000)
+    both = [keyed.servers.get(id_) for id_ in (1, 2)]
+    for keyed.server in both:
+        await keyed.learn(*chatter * 20)
+    keyed.servers.budget.limit = 2_000_000  # either would fit alone
+    pages, page = [], learned.page
+    monkeypatch.setattr(learned, "page", lambda *a, **k: pages.append(1) or page(*a, **k))
+    for _ in range(3):
+        for keyed.server in both:
+            await keyed.say()
+    settled = len(pages)
+    for _ in range(5):
+        for keyed.server in both:
+            await keyed.say()
+    assert len(pages) == settled
+    assert sum(held for held, _ in keyed.servers.budget.loaded.values()) <= 2_000_000 * 1.25
 
 
 async def test_changes_during_a_load_are_not_lost(pupil, chatter, monkeypatch):
-    monkeypatch.setattr(learned, "PAGE", 5)
+    monkeypatch.setattr(learned, "PAGE_BYTES", 300)
     ids = await pupil.learn(*(f"{line} w{n}" for n, line in enumerate(chatter)))
-    loading = asyncio.create_task(pupil.say())
+    loading = asyncio.create_task(pupil.server.cache.complete())
     changes = 0
     while not loading.done() and changes < 200:
         changes += 1
@@ -51,6 +79,7 @@ async def test_changes_during_a_load_are_not_lost(pupil, chatter, monkeypatch):
         pupil.server.inbox.messages.append(Message(f"early{changes} bird", changes, 1))
         await pupil.servers.flush()
     await loading
+    await pupil.server.cache.complete()
     assert changes > 1
     assert (await pupil.think(lookup.totals)).messages == 500 - changes
     assert (await pupil.think(lookup.neighbours, f"early{changes}")).after == [("bird", 1)]
@@ -70,39 +99,47 @@ async def test_another_process_can_add_and_erase(pupil):
 
 @pytest.fixture
 def held_load(monkeypatch):
-    """Loads wait, after reading their messages, until `go` is set."""
-    held = SimpleNamespace(reached=asyncio.Event(), go=asyncio.Event(), count=0)
-    load = IndexCache._load
+    """A page is a few messages, and all the others wait, once read, until `go` is set."""
+    held = SimpleNamespace(reached=asyncio.Event(), go=asyncio.Event())
+    rebuild = Workshop.rebuild
 
-    async def slow_load(cache):
-        corpus = await load(cache)
-        held.count += 1
+    async def slow_rebuild(*arguments):
+        stretch = await rebuild(*arguments)
         held.reached.set()
         await held.go.wait()
-        return corpus
+        return stretch
 
-    monkeypatch.setattr(IndexCache, "_load", slow_load)
+    monkeypatch.setattr(learned, "PAGE_BYTES", 1000)
+    monkeypatch.setattr(Workshop, "rebuild", slow_rebuild)
     return held
 
 
-async def test_an_erasure_reaches_a_load_that_was_dropped_halfway(pupil, held_load):
-    secret, _ = await pupil.learn("secret plans", "public plans")
+async def test_the_newest_messages_answer_while_the_rest_are_read(pupil, chatter, held_load):
+    await pupil.learn("ancient plans", *chatter, "recent plans")
+    assert (await pupil.say("recent")).text == "recent plans"
+    asking = asyncio.create_task(pupil.say("ancient"))
+    await held_load.reached.wait()
+    assert not asking.done()
+    held_load.go.set()
+    assert (await asking).text.startswith("ancient plans")
+
+
+async def test_an_erasure_reaches_messages_that_are_being_read(pupil, chatter, held_load):
+    secret, *_ = await pupil.learn("secret plans", *chatter)
     asking = asyncio.create_task(pupil.say("secret"))
     await held_load.reached.wait()
-    pupil.server.cache.drop()
     await pupil.server.write(withdrawals.forget, [secret])
     held_load.go.set()
     with pytest.raises(UnknownWordError):
         await asking
 
 
-async def test_callers_who_gave_up_do_not_queue_more_work(pupil, held_load):
+async def test_callers_who_gave_up_do_not_queue_more_work(pupil):
     await pupil.learn("public plans")
     ran = []
     waiting = [asyncio.create_task(pupil.server.cache.use(ran.append)) for _ in range(8)]
-    await held_load.reached.wait()
+    await asyncio.sleep(0)
     for task in waiting:
         task.cancel()
-    held_load.go.set()
     await pupil.say()
-    assert (len(ran), held_load.count) == (1, 1)
+    assert len(ran) == 1

@@ -3,19 +3,20 @@
 import asyncio
 import shutil
 import tempfile
-from collections import Counter
 from contextlib import AsyncExitStack
 from pathlib import Path
 from random import Random
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from bot.chain import index
+from bot.index import stretches, workshop
 from bot.message import Message
 from bot.servers.registry import Servers
-from bot.store import channels, learned, members, words
+from bot.speech import recent
+from bot.store import channels, learned, members
 
 TEXTS = st.lists(st.sampled_from(["a", "A,", "b", "c", "dé", "😀", "e"]), max_size=5).map(" ".join)
 IDS = st.integers(1, 25)
@@ -25,27 +26,24 @@ def edges(visible):
     """Every weighted path of up to five keys in the word chain, and of two in the letter chain."""
     found = {}
 
-    def descend(index, name, context, depth):
+    def descend(index, context, depth):
         for key, count in zip(*index.followers(context), strict=True):
             path = (*context, int(key))
-            found[index.depth, *map(name, path)] = int(count)
+            found[depth, *map(index.name, path)] = int(count)
             if len(path) < depth and (key or not context):
-                descend(index, name, path, depth)
+                descend(index, path, depth)
 
-    descend(visible.index, visible.vocabulary.keys.__getitem__, (), 5)
-    descend(
-        visible.corpus.letters.get(visible.scope, visible.index, visible.vocabulary), chr, (), 2
-    )
-    unmarked = visible.corpus.unmarked
-    return found, {int(id_) for part in unmarked.parts for id_ in part.chains.ids[part.rows()]}
+    descend(visible.index, (), 5)
+    descend(recent.as_letters(visible), (), 2)
+    return found, {row.id for row in visible.index.unmarked.sample(100, Random(1))}
 
 
-async def chain_of(guild):
-    await guild.settle()
-    stored = await guild.read(lambda tx: {m.id: m.text for m in learned.messages(tx)})
-    vocabulary = set(await guild.read(words.spellings, 1, 10_000)) - {""}
-    chain = await guild.think(guild.origins, edges) if stored else None
-    return stored, vocabulary, await guild.read(words.total), chain
+async def chain_of(server):
+    await server.settle()
+    stored = await server.read(lambda tx: {m.id: m.text for m in learned.messages(tx)})
+    await server.cache.complete()
+    chain = await server.think(server.origins, edges) if stored else None
+    return stored, await server.read(learned.size), chain
 
 
 class Life(RuleBasedStateMachine):
@@ -56,13 +54,17 @@ class Life(RuleBasedStateMachine):
         self.current = {}
         self.sent = []
         self.deleted, self.opted_out = set(), set()
-        # With no merging on the spot, parts pile up until the `merge` rule.
-        self.quick_merge, index._QUICK_MERGE = index._QUICK_MERGE, 0
+        # Nothing is merged on the spot, a page is a few messages, and a few more are a file.
+        self.patches = patches = pytest.MonkeyPatch()
+        patches.setattr(stretches, "QUICK_MERGE", 0)
+        patches.setattr(learned, "PAGE_BYTES", 100)
+        patches.setattr(workshop, "STORED_FROM", 500)
+        patches.setattr(workshop, "LARGEST", 1500)
         self.restart()
         self.runner.run(self.server.write(channels.start, [1], 0, None))
 
     def teardown(self):
-        index._QUICK_MERGE = self.quick_merge
+        self.patches.undo()
         self.runner.run(self.stack.aclose())
         self.runner.close()
         shutil.rmtree(self.folder)
@@ -93,7 +95,7 @@ class Life(RuleBasedStateMachine):
     @rule(posts=st.dictionaries(IDS, TEXTS, min_size=1, max_size=3))
     def merge_while_learning(self, posts):
         async def both():
-            merging = asyncio.create_task(self.server.cache.tidy())
+            merging = asyncio.create_task(self.server.cache.prepare())
             self.learn_or_edit(posts)
             await chain_of(self.server)
             await merging
@@ -126,8 +128,8 @@ class Life(RuleBasedStateMachine):
 
         found = self.runner.run(chain_of(self.server))
         assert found == self.runner.run(afresh())
-        uses = Counter(word for message in survivors for word in message.text.split())
-        assert found[:3] == ({m.id: m.text for m in survivors if m.text}, set(uses), uses.total())
+        texts = {message.id: message.text for message in survivors if message.text}
+        assert found[:2] == (texts, (len(texts), len(" ".join(texts.values()).split())))
 
 
 TestLife = Life.TestCase

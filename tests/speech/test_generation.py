@@ -4,9 +4,9 @@ import pytest
 
 from bot.chain.walk import Walker
 from bot.errors import UserError
-from bot.index.corpus import NothingLearnedError
 from bot.speech import generation
 from bot.speech.lookup import UnknownWordError
+from bot.speech.visible import NothingLearnedError
 from bot.store import preferences
 
 

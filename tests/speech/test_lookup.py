@@ -3,8 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from bot.index import letters
-from bot.speech import babbling, lookup, quiz, scoring
+from bot.speech import babbling, lookup, quiz, recent, scoring
 from bot.store import preferences
 from tests.chain.model import assert_drawn_from
 
@@ -43,7 +42,7 @@ async def test_a_long_letter_walk_matches_the_matrix_in_any_script(pupil):
 
 
 async def test_the_letter_chain_takes_the_newest_letters_and_follows_changes(pupil, monkeypatch):
-    monkeypatch.setattr(letters, "WINDOW", 100)
+    monkeypatch.setattr(recent, "WINDOW", 100)
     await pupil.learn(*["old"] * 50, *["new"] * 50)
     assert set(await pupil.think(babbling.babble)) == set("new ")
     (added,) = await pupil.learn("q")

@@ -13,8 +13,7 @@ from bot.discord.client import Commands, Interaction
 from bot.discord.commands.generate import suggest
 from bot.discord.exchange import Exchange, counted, handling, plain
 from bot.errors import UserError
-from bot.index import letters
-from bot.speech import babbling, lookup, scoring
+from bot.speech import babbling, lookup, recent, scoring
 from bot.text import join, learnable, split
 
 _MAX_LETTERS = 1500
@@ -30,7 +29,7 @@ async def babble(
     interaction: Interaction,
     start: Range[str, 1, 100] = "",
     length: Range[int, 1, _MAX_LETTERS] = 200,
-    order: Range[int, 1, letters.MAX_ORDER] = 3,
+    order: Range[int, 1, recent.MAX_ORDER] = 3,
 ) -> None:
     async with handling(interaction, private=False) as exchange:
         exchange.cool_down()

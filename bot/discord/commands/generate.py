@@ -15,9 +15,9 @@ from bot.discord.components import Handler, choices
 from bot.discord.exchange import Exchange, counted, handling
 from bot.discord.messages import may_send
 from bot.errors import UserError
-from bot.index.corpus import MAX_ORDER, NothingLearnedError
 from bot.speech import generation, lookup
-from bot.speech.generation import MAX_SEED, MAX_WORDS, Request
+from bot.speech.generation import MAX_ORDER, MAX_SEED, MAX_WORDS, Request
+from bot.speech.visible import NothingLearnedError
 from bot.store import learned, members, posts
 from bot.store.posts import Post
 
@@ -78,7 +78,7 @@ async def again(interaction: Interaction, post_id: int) -> None:
         post = await _recall(exchange, post_id)
         request = Request("", post.words, post.order, post.position, post.authors)
         try:
-            if post.seed:
+            if post.seed is not None:
                 request = replace(request, seed=await exchange.think(lookup.spell, post.seed))
             await _post(exchange, request, post.channel)
         except lookup.UnknownWordError:
@@ -97,7 +97,9 @@ async def _post(exchange: Exchange, request: Request, channel: int, *, tts: bool
     exchange.cool_down()
     chosen = origins & _origins_in(exchange, channel) if channel else origins
     try:
-        saying = await server.think(chosen, generation.say, request)
+        saying = await server.think(
+            origins, generation.say, replace(request, origins=frozenset(chosen))
+        )
     except NothingLearnedError:
         if chosen == origins:
             raise

@@ -71,6 +71,7 @@ async def import_(
             )
             stack.callback(asyncio.create_task(_show_progress(exchange, reading)).cancel)
             summary = await job.run()
+        await exchange.server.cache.prepare()
         await exchange.bot.watch.review(exchange.guild)
         await exchange.send("\n".join(_report(exchange, reading, summary)))
 

@@ -24,7 +24,7 @@ async def status(interaction: Interaction) -> None:
         server = exchange.server
         await server.settle()
         member = await server.read(members.get, exchange.member.id)
-        stored = len(await server.read(learned.ids_by, member.id))
+        stored = await server.read(learned.count_by, member.id)
         if member.ignored:
             learning = "An admin has told me not to learn from you."
         elif member.is_learned(server.settings.consent):

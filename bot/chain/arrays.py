@@ -1,0 +1,64 @@
+"""Kinds of array, and ways to go through large ones with little scratch memory."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Numbers = NDArray[np.int64]
+Offsets = NDArray[np.uint32]
+"""Positions, rows, or places in a table."""
+Bytes = NDArray[np.uint8]
+Mask = NDArray[np.bool_]
+
+STEP = 1 << 18
+"""Elements in one vector operation."""
+
+
+def arrays_in(value: object, path: str = "") -> dict[str, NDArray[Any]]:
+    """The arrays in nested dataclasses and named tuples, by dotted paths of field names."""
+    if isinstance(value, np.ndarray):
+        return {path: value}
+    names = getattr(value, "_fields", None) or getattr(value, "__dataclass_fields__", ())
+    nested = (arrays_in(getattr(value, name), f"{path}.{name}") for name in names)
+    return {path: array for arrays in nested for path, array in arrays.items()}
+
+
+def nbytes(value: object) -> int:
+    return getattr(value, "nbytes", 0) or sum(it.nbytes for it in arrays_in(value).values())
+
+
+def steps(size: int) -> Iterator[slice]:
+    return (slice(start, min(start + STEP, size)) for start in range(0, size, STEP))
+
+
+def running_total(sizes: Numbers | Offsets) -> Offsets:
+    """Where each stretch starts when they are laid end to end, and where the last one ends."""
+    starts = np.zeros(len(sizes) + 1, np.uint32)
+    sizes.cumsum(out=starts[1:])
+    return starts
+
+
+def spread(starts: Offsets, chosen: Numbers | Offsets) -> Iterator[tuple[slice, Numbers]]:
+    """Every offset in the chosen stretches, some stretches at a time.
+
+    Stretch n runs from `starts[n]` to `starts[n + 1]`. The slice says which of `chosen` these are.
+    """
+    for some in steps(len(chosen)):
+        firsts = starts[chosen[some]].astype(np.int64)
+        sizes = starts[chosen[some] + 1] - firsts
+        ends = sizes.cumsum()
+        shifts = firsts - ends + sizes
+        low = done = 0
+        while low < len(sizes):
+            high = max(int(ends.searchsorted(done + STEP)), low + 1)
+            offsets = np.arange(done, ends[high - 1]) + shifts[low:high].repeat(sizes[low:high])
+            yield slice(some.start + low, some.start + high), offsets
+            low, done = high, ends[high - 1]
+
+
+def look_up(ascending: Numbers, wanted: Numbers) -> tuple[Numbers, Mask]:
+    """Where each wanted number is, and whether it really is there."""
+    at = np.minimum(ascending.searchsorted(wanted), len(ascending) - 1)
+    return at, ascending[at] == wanted if len(ascending) else at >= 0

@@ -1,0 +1,115 @@
+"""Messages as flat arrays."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bot.chain.arrays import Numbers, Offsets, running_total, spread
+from bot.chain.lexicon import BOUNDARY, Lexicon
+from bot.text import fold
+
+
+class Columns(NamedTuple):
+    """What is known of each message besides its words."""
+
+    ids: Numbers
+    origins: Offsets
+    authors: Numbers
+    answers: Numbers
+    """The id of the message that it replies to, or zero."""
+
+    @classmethod
+    def of(
+        cls, ids: ArrayLike, origins: ArrayLike, authors: ArrayLike, answers: ArrayLike
+    ) -> Columns:
+        return cls(
+            np.asarray(ids, np.int64),
+            np.asarray(origins, np.uint32),
+            np.asarray(authors, np.int64),
+            np.asarray(answers, np.int64),
+        )
+
+    def take(self, rows: Numbers | Offsets) -> Columns:
+        return Columns._make(column[rows] for column in self)
+
+
+@dataclass(eq=False)
+class Messages:
+    """One row a message, and all their words end to end with a boundary around each."""
+
+    columns: Columns
+    lexicon: Lexicon
+    words: Offsets
+    """Numbers in the lexicon. An offset in this array is a *position*."""
+    starts: Offsets
+    """The position of the boundary before each row, and of the last one."""
+
+    @classmethod
+    def of(
+        cls, columns: Columns, words: Sequence[str], folding: Callable[[str], str] = fold
+    ) -> Messages:
+        """`words` has an empty string before, between and after the messages."""
+        seen: defaultdict[str, int] = defaultdict(count(1).__next__, {"": BOUNDARY})
+        in_order_seen = np.fromiter(map(seen.__getitem__, words), np.uint32, len(words))
+        lexicon, numbers = Lexicon.of(list(seen), folding)
+        return cls.numbered(columns, lexicon, numbers[in_order_seen])
+
+    @classmethod
+    def numbered(cls, columns: Columns, lexicon: Lexicon, words: Offsets) -> Messages:
+        return cls(columns, lexicon, words, np.flatnonzero(words == BOUNDARY).astype(np.uint32))
+
+    @classmethod
+    def join(cls, chosen: Sequence[tuple[Messages, Numbers | Offsets]]) -> Messages:
+        """Some rows of each, by origin and then by id, with no trace of the other rows.
+
+        In that order a scope is a few runs of rows, and a conversation can be read off.
+        """
+        lexicon, numbers = Lexicon.join(
+            [messages.lexicon for messages, _ in chosen],
+            [messages.word_counts(rows, boundaries=1) > 0 for messages, rows in chosen],
+        )
+        ids, origins = (
+            np.concatenate([messages.columns[column][rows] for messages, rows in chosen])
+            for column in (0, 1)
+        )
+        order = np.lexsort((ids, origins))
+        columns = Columns._make(
+            np.concatenate([messages.columns[column][rows] for messages, rows in chosen])[order]
+            for column in range(len(Columns._fields))
+        )
+        starts = running_total(np.concatenate([it.sizes(rows) for it, rows in chosen])[order])
+        new_rows = np.empty(len(order), np.uint32)
+        new_rows[order] = np.arange(len(order))
+        words = np.zeros(starts[-1] + 1, np.uint32)
+        for (messages, rows), renumbered in zip(chosen, numbers, strict=True):
+            targets, new_rows = new_rows[: len(rows)], new_rows[len(rows) :]
+            moves = zip(spread(messages.starts, rows), spread(starts, targets), strict=True)
+            for (_, old), (_, new) in moves:
+                words[new] = renumbered[messages.words[old]]
+        return cls(columns, lexicon, words, starts)
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def sizes(self, rows: Numbers | Offsets) -> Offsets:
+        """The positions that each row takes up: its words and one boundary."""
+        return self.starts[rows + 1] - self.starts[rows]
+
+    def keys_at(self, positions: Numbers | Offsets) -> Offsets:
+        """The numbers that the keys at these positions have in the lexicon."""
+        return self.lexicon.folds_to.take(self.words.take(positions, mode="clip"))
+
+    def word_counts(self, rows: Numbers | Offsets, boundaries: int = 0) -> Numbers:
+        """How often these rows use each word of the lexicon."""
+        counts = np.zeros(len(self.lexicon.words), np.int64)
+        counts[BOUNDARY] = boundaries
+        for _, positions in spread(self.starts, rows):
+            np.add.at(counts, self.words[positions], 1)
+        return counts

@@ -1,0 +1,260 @@
+"""One suffix array, seen through a mask over its messages."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from bot.chain import deadline
+from bot.chain.arrays import STEP, Mask, Numbers, Offsets, nbytes
+from bot.chain.messages import Messages
+from bot.chain.suffixes import Suffixes
+from bot.chain.tally import NOTHING, Tally
+from bot.memo import Memo
+
+T = TypeVar("T")
+
+_FEW = 16
+_SCOPES_KEPT = 8
+_RESULTS_KEPT = 1_000
+_NARROW = 50_000
+"""A scope of up to this many words is quicker to sort afresh than to pick out of many."""
+_COMMON = 500
+"""What is found among this many positions is worth remembering."""
+_MOST_COMPARED = 400_000
+"""Words that one search for a long run may read. Only spam has so many near misses."""
+
+
+class Scope(NamedTuple):
+    """The messages that may be drawn on: those from these origins, narrowed by the rest."""
+
+    origins: frozenset[int]
+    author: int | None = None
+    since: int | None = None
+    """The lowest message id."""
+
+
+class Segment:
+    """Immutable, apart from what it remembers. With no mask, it shows every message."""
+
+    def __init__(self, suffixes: Suffixes, mask: Mask | None = None) -> None:
+        self.suffixes = suffixes
+        self.messages = messages = suffixes.messages
+        self.keys = messages.lexicon.keys
+        self.shown = len(messages) if mask is None else int(np.count_nonzero(mask))
+        """The number of messages."""
+        self.masked = self.shown < len(messages)
+        self._bits = np.packbits(
+            mask if mask is not None and self.masked else [0], bitorder="little"
+        )
+        self._bit_at = self._bits.data
+        self.token = object()
+        """Stands for the segment where it must not be kept alive."""
+        self.scopes: Memo[Scope, Segment | None] = Memo(_SCOPES_KEPT)
+        self.results: Memo[Hashable, Any] = Memo(_RESULTS_KEPT)
+        self._remembered = 0
+
+    @classmethod
+    def join(cls, segments: Sequence[Segment]) -> Segment:
+        """A new segment of the messages that these show."""
+        messages = Messages.join([(segment.messages, segment.rows()) for segment in segments])
+        return cls(Suffixes.of(messages, segments[0].suffixes.depth))
+
+    def recall(self, what: Hashable, make: Callable[[], T]) -> T:
+        """Something derived from the messages shown, which is forgotten along with any of them."""
+        is_new = what not in self.results
+        result: T = self.results.recall(what, make)
+        self._remembered += nbytes(result) if is_new else 0
+        return result
+
+    @property
+    def remembered(self) -> int:
+        """The bytes that `forget` could free."""
+        return self._remembered + sum(
+            scope.remembered + (scope._bits if scope.suffixes is self.suffixes else scope).nbytes
+            for scope in list(self.scopes.values())
+            if scope
+        )
+
+    @property
+    def nbytes(self) -> int:
+        return self.suffixes.nbytes
+
+    def forget(self, keep: int) -> None:
+        """All but the latest few scopes; with none kept, everything."""
+        self.scopes.trim(keep)
+        for scope in filter(None, self.scopes.values()):
+            scope.forget(keep)
+        if not keep:
+            self.results.clear()
+            self._remembered = 0
+
+    def mask(self) -> Mask:
+        if not self.masked:
+            return np.ones(len(self.messages), np.bool_)
+        return np.unpackbits(self._bits, count=len(self.messages), bitorder="little").view(np.bool_)
+
+    def rows(self) -> Numbers:
+        return np.flatnonzero(self.mask())
+
+    @cached_property
+    def size(self) -> int:
+        """The positions shown: all words, and a boundary for each message."""
+        if not self.masked:
+            return len(self.suffixes.order)
+        edges = np.flatnonzero(np.diff(self.mask(), prepend=False, append=False))
+        return int(np.diff(self.messages.starts[edges])[::2].sum())
+
+    def shows_row(self, row: int) -> bool:
+        return not self.masked or bool(self._bit_at[row >> 3] >> (row & 7) & 1)
+
+    def shows(self, position: int) -> bool:
+        return not self.masked or self.shows_row(self.suffixes.row_at(position))
+
+    def showing(self, positions: Offsets) -> Mask:
+        rows = self.suffixes.rows_at(positions)
+        if not self.masked:
+            return np.ones(len(rows), np.bool_)
+        return (self._bits.take(rows >> 3) >> (rows & 7).astype(np.uint8) & 1).view(np.bool_)
+
+    def among(self, positions: Sequence[int] | Offsets) -> Offsets:
+        """Those of the positions that are shown."""
+        some = np.asarray(positions, np.uint32)
+        return some[self.showing(some)] if self.masked else some
+
+    def scan(self, positions: Sequence[int], first: int = STEP) -> Iterator[Offsets]:
+        """The same in growing steps, for callers who may stop early or must save memory."""
+        done = 0
+        while done < len(positions):
+            deadline.check()
+            yield self.among(positions[done : done + first])
+            done, first = done + first, min(first * 16, STEP)
+
+    def key_at(self, position: int) -> int:
+        return self.keys.hash_at[self.suffixes.folds_to[self.suffixes.word_at[position]]]
+
+    def word_at(self, position: int) -> str:
+        return self.messages.lexicon.words[self.suffixes.word_at[position]]
+
+    def keys_at(self, positions: Offsets | Numbers) -> Numbers:
+        return self.keys.hashes.take(self.messages.keys_at(positions))
+
+    def find(self, run: Sequence[int]) -> Sequence[int]:
+        """The positions where a run of keys occurs. Some may be masked."""
+        numbers = []
+        for key in run:
+            if (number := self.keys.find(key)) is None:
+                return ()
+            numbers.append(number)
+        suffixes = self.suffixes
+        span = suffixes.span(numbers[: suffixes.depth])
+        if len(run) > suffixes.depth and span:
+            return self._find_long(numbers, span)
+        if self.masked and len(span) > STEP // 16 and (few := self._few_shown(span)) is not None:
+            return few.data
+        return suffixes.order_at[span.start : span.stop]
+
+    def _few_shown(self, span: range) -> Offsets | None:
+        """The shown positions of a long span, if nearly all are masked and guessing would fail."""
+
+        def sift() -> Offsets | None:
+            found, limit = [], len(span) // 256
+            for some in self.scan(self.suffixes.order_at[span.start : span.stop], limit * 2):
+                found.append(some)
+                if (limit := limit - len(some)) < 0:
+                    return None
+            return np.concatenate(found)
+
+        return self.recall(span, sift)
+
+    def _find_long(self, numbers: list[int], span: range) -> Sequence[int]:
+        """Start from the run's rarest stretch, and compare the rest."""
+        suffixes, depth, shift = self.suffixes, self.suffixes.depth, 0
+        for start in range(len(numbers) - depth, 0, -depth):
+            if len(span) > _FEW and len(other := suffixes.span(numbers[start:][:depth])) < len(
+                span
+            ):
+                span, shift = other, start
+        anchors: Sequence[int] = suffixes.order_at[span.start : span.stop]
+        if len(span) <= _FEW:
+            words, folds_to = suffixes.word_at, suffixes.folds_to
+            return [
+                at
+                for at in (anchor - shift for anchor in anchors if anchor >= shift)
+                if [folds_to[word] for word in words[at : at + len(numbers)]] == numbers
+            ]
+        if self.masked and len(span) > STEP // 16 and (few := self._few_shown(span)) is not None:
+            anchors = few.data
+        found, left = [np.empty(0, np.int64)], _MOST_COMPARED // len(numbers) + 1
+        for some in self.scan(anchors, left):
+            starts = some[:left].astype(np.int64) - shift
+            matches = self.messages.keys_at(starts[:, None] + np.arange(len(numbers))) == numbers
+            found.append(starts[matches.all(axis=1) & (starts >= 0)])
+            if (left := left - len(some)) <= 0:
+                break
+        return np.concatenate(found).astype(np.uint32).data
+
+    def neighbours(self, run: tuple[int, ...], offset: int) -> Tally:
+        """The keys at an offset from the start of each occurrence of a run."""
+        if (run, offset) not in self.results and not (positions := self.find(run)):
+            return NOTHING
+
+        def count() -> Tally:
+            near = (some.astype(np.int64) + offset for some in self.scan(positions))
+            return Tally.total([Tally.of(self.keys_at(some)) for some in near])
+
+        common = (run, offset) in self.results or len(positions) >= _COMMON
+        return self.recall((run, offset), count) if common else count()
+
+    def without(self, ids: Numbers) -> Segment:
+        known, by_id = self.messages.columns.ids, self.suffixes.by_id
+        if len(ids) <= _FEW:  # NumPy would copy the sorter
+            each = (self.suffixes.rows_with(known, by_id, id_) for id_ in ids.tolist())
+            rows = np.array([row for found in each for row in found], np.int64)
+        else:
+            rows = by_id.take(known.searchsorted(ids, sorter=by_id), mode="clip").astype(np.int64)
+            rows = rows[known[rows] == ids]
+        if not len(rows):
+            return self
+        mask = self.mask()
+        mask[rows] = False
+        return Segment(self.suffixes, mask)
+
+    @cached_property
+    def origins(self) -> list[int]:
+        """One for each run of rows, shown or not."""
+        found: list[int] = self.messages.columns.origins[self.suffixes.origin_starts[:-1]].tolist()
+        return found
+
+    def within(self, scope: Scope) -> Segment | None:
+        """The messages in scope, or `None` if there are none."""
+        oldest, newest = self.messages.columns.ids[self.suffixes.by_id[[0, -1]]].tolist()
+        since = scope.since if scope.since is not None and scope.since > oldest else None
+        scope = Scope(scope.origins.intersection(self.origins), scope.author, since)
+        if not scope.origins or (since is not None and since > newest):
+            return None
+        if len(scope.origins) == len(self.origins) and scope[1:] == (None, None):
+            return self
+        return self.scopes.recall(scope, lambda: self._narrowed(scope))
+
+    def _narrowed(self, scope: Scope) -> Segment | None:
+        allowed = np.array([origin in scope.origins for origin in self.origins])
+        mask = allowed.repeat(np.diff(self.suffixes.origin_starts)) & self.mask()
+        if scope.author is not None:
+            mask &= self.messages.columns.authors == scope.author
+        if scope.since is not None:
+            mask &= self.messages.columns.ids >= scope.since
+        narrowed = Segment(self.suffixes, mask)
+        if not narrowed.shown:
+            return None
+        is_narrow = narrowed.size < min(_NARROW, len(self.suffixes.order) // 32)
+        return Segment.join([narrowed]) if is_narrow or scope.since is not None else narrowed
+
+    @cached_property
+    def unmarked(self) -> Segment | None:
+        if not (suffixes := self.suffixes.unmarked):
+            return None
+        return Segment(suffixes, self.mask()[self.suffixes.unmarked_rows] if self.masked else None)

@@ -1,0 +1,77 @@
+-- Messages are stored as their words. A table of words would keep a hash of each, and SQLite
+-- leaves stray copies of such rows, from which an erased word can be confirmed.
+
+DROP TRIGGER erase_word;
+DROP TRIGGER erase_chain;
+ALTER TABLE texts RENAME TO old_texts;
+ALTER TABLE places RENAME TO origins;
+
+-- All that anyone wrote: for each message, its words in UTF-8 with line feeds between them.
+-- When SQLite moves a row between pages it can leave a copy behind, even under secure_delete.
+-- Rows here never move: they are only appended, and erased by overwriting them in place.
+CREATE TABLE texts (
+    serial INTEGER PRIMARY KEY,  -- never reused
+    bytes BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE messages (
+    guild INTEGER NOT NULL,
+    serial INTEGER NOT NULL,   -- of its text; an edit gets a new one
+    id INTEGER NOT NULL,       -- Discord's; negative if a file gave none
+    origin INTEGER NOT NULL,
+    author INTEGER NOT NULL,
+    answers INTEGER NOT NULL,  -- the id of the message that it replies to
+    PRIMARY KEY (guild, serial)
+) STRICT, WITHOUT ROWID;
+
+-- `spelled` and `quoted` are in upgrading.py.
+UPDATE posts SET details = quoted(guild, details);
+INSERT INTO messages
+    SELECT guild, row_number() OVER (ORDER BY guild, id), id, place, author, 0 FROM chains;
+INSERT INTO texts
+    SELECT serial, spelled(m.guild, bytes) FROM messages m
+    CROSS JOIN chains c ON c.guild = m.guild AND c.id = m.id CROSS JOIN old_texts t ON t.id = c.text
+    ORDER BY m.guild, serial;
+
+-- Counts, so that no status has to read every message.
+ALTER TABLE origins ADD COLUMN messages INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE origins ADD COLUMN words INTEGER NOT NULL DEFAULT 0;
+UPDATE origins SET (messages, words) = (
+    SELECT count(*), coalesce(sum(length(bytes)), 0) / 4
+    FROM chains c JOIN old_texts t ON t.id = c.text WHERE guild = origins.guild AND place = origins.id
+);
+
+CREATE TABLE authors (
+    guild INTEGER NOT NULL,
+    id INTEGER NOT NULL,
+    messages INTEGER NOT NULL,
+    PRIMARY KEY (guild, id)
+) STRICT, WITHOUT ROWID;
+INSERT INTO authors SELECT guild, author, count(*) FROM messages GROUP BY guild, author;
+
+DROP TABLE chains;
+DROP TABLE words;
+DROP TABLE old_texts;
+ALTER TABLE guilds DROP COLUMN next_word;
+
+CREATE UNIQUE INDEX messages_by_id ON messages (guild, id);
+CREATE INDEX messages_by_origin ON messages (guild, origin, id);
+
+-- What an index needs to follow the messages; see journal.py.
+ALTER TABLE guilds ADD COLUMN erasures INTEGER NOT NULL DEFAULT 0;
+
+CREATE TABLE erasures (
+    guild INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    ids BLOB NOT NULL,  -- 64 bits each, little-endian
+    UNIQUE (guild, number)
+) STRICT;
+
+CREATE TABLE index_files (
+    guild INTEGER NOT NULL,
+    low INTEGER NOT NULL,  -- it holds exactly the messages with low < serial <= high
+    high INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (guild, low)
+) STRICT, WITHOUT ROWID;

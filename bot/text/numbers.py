@@ -1,0 +1,61 @@
+"""Phone numbers, card numbers and IP addresses, which are never repeated.
+
+They may span words, so they are found in whole messages, written with a word on each line.
+"""
+
+import ipaddress
+import re
+from contextlib import suppress
+
+from bot.text.markup import TAG
+
+_GAP = r"[\n\x01().*_\-/‐-―－]{1,3}"
+_HINT = re.compile(r"\d(?:[\W_]{0,3}+\d){3}|:[0-9a-fA-F]{0,4}+:")
+_DAY = r"[0-3]?\d"
+_DOTTED = r"(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)"
+_FOUND = re.compile(
+    rf"(?P<harmless>{TAG.pattern}"
+    rf"|(?<![\d.\-/+])(?:(?:19|20)\d\d[-./]{_DAY}[-./]{_DAY}|{_DAY}[-./]{_DAY}[-./](?:19|20)\d\d)"
+    r"(?!\d|[-./]\d))"  # a date
+    rf"|(?P<v4>(?<!\d)(?<!\d\.){_DOTTED})"
+    r"|(?P<v6>(?<![0-9a-fA-F])[0-9a-fA-F]{1,4}(?::[0-9a-fA-F]{0,4}){2,7}(?!\w))"
+    rf"|(?:[+＋(]{{1,2}}(?!{_DOTTED}))?\d++(?:{_GAP}(?!{_DOTTED})\d++)*+"
+)
+_LOCAL = re.compile(
+    r"\d{3}[-.\n]\d{4}|(?!(?:19|20)\d\d.(?:19|20))\d{4}[-\n]\d{4}|(?:\d\d\W){3}\d\d"
+)
+_QUANTITY = re.compile(
+    r"\d{1,2}\.\d+|\d{1,3}(?:\W?\d{3})*\W?000\W?000"  # a decimal, or whole millions
+    r"|\d\.\d{1,2}\.\d{1,2}\b.*",  # a version
+)
+_FEWEST_DIGITS = 9
+_FEWEST_IF_MARKED = 7
+
+
+def without_numbers(text: str) -> str:
+    """The words of a message, less those that are part of such a number."""
+    while _HINT.search(text):
+        left = _FOUND.sub(lambda found: "\0" if _is_private(found) else found[0], text)
+        if left == text:
+            break
+        text = "\n".join(word for word in left.split("\n") if "\0" not in word)
+    return text
+
+
+def _is_private(found: re.Match[str]) -> bool:
+    number = found[0]
+    if found["harmless"]:
+        return False
+    if found["v4"] and max(map(int, number.split("."))) <= 255:
+        return True
+    if found["v6"]:
+        with suppress(ValueError):
+            return bool(ipaddress.IPv6Address(number)) and any(map(str.isdigit, number))
+        return False
+    around = found.string[found.start() - 1 : found.start()] + found.string[found.end() :][:1]
+    if len(around) == 2 and around.isascii() and around.isalpha():  # inside a name or a hash
+        return False
+    digits = sum(map(str.isdigit, number))
+    if digits >= _FEWEST_IF_MARKED and (number[0] in "+＋(" or _LOCAL.fullmatch(number)):
+        return True
+    return digits >= _FEWEST_DIGITS and not _QUANTITY.fullmatch(number)

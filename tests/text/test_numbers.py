@@ -1,0 +1,56 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bot.text import join, split, without_numbers
+
+
+def shown(text):
+    return join(without_numbers("\n".join(split(text))).split("\n"))
+
+
+@pytest.mark.parametrize(
+    "number",
+    [
+        *("+44 7700 900123", "07700900123", "(202) 555-0143", "202.555.0143", "1-202-555-0143"),
+        *("555-0143", "+4915123456789", "06 39 98 12 34", "8 (999) 123-45-67", "+47 41234567"),
+        *("20 12 34 56", "9123 4567", "tel:2025550143", "٠٥٠١٢٣٤٥٦٧", "０９０－１２３４－５６７８"),
+        *("4111111111111111", "4111 1111 1111 1111", "4111-1111-1111-1111,", "3782 822463 10005"),
+        *("4111 1111 1111 1111 12/29 123", "**202**-555-0143", "202 - 555 - 0143", "612 345 678"),
+        *("203.0.113.7", "203.0.113.7:25565", "(10.0.0.1)", "ip=192.0.2.1/24", "8.8.8.8."),
+        *("2001:db8::1", "[2001:db8:0:0:0:0:2:1]:80", "fe80::1%eth0", "::ffff:192.0.2.1"),
+    ],
+)
+def test_a_private_number_goes_whole(number):
+    assert shown(f"call {number} tonight") == "call tonight"
+    assert shown(number) == ""
+
+
+@pytest.mark.parametrize(
+    "harmless",
+    [
+        *(
+            "2018-05-12",
+            "12.05.2018",
+            "2018-05-12 14:30:59",
+            "2018-2019",
+            "1234567",
+            "3.14159265358",
+        ),
+        *("0.00000001", "1,234,567,890", "1 000 000 000", "21000000000", "2.6.15-26-386", "1.2.3"),
+        *("1920x1080", "10-20", "100 200", "12:30:45", "std::vector", "a::b", "$1500", "999.1.2.3"),
+        *("<@123456789012345678>", "<:cat:123456789012345678>", "<t:1700000000:R>"),
+    ],
+)
+def test_other_numbers_stay(harmless):
+    assert shown(f"about {harmless} tonight") == f"about {harmless} tonight"
+
+
+def test_a_number_goes_from_text_without_spaces():
+    assert shown("電話は090-1234-5678です") == "電話はです"
+
+
+@settings(derandomize=True, database=None, max_examples=300)
+@given(st.text("0123456789 .-+():af", max_size=60))
+def test_what_is_left_is_left_alone(text):
+    assert shown(shown(text)) == shown(text)
