@@ -151,7 +151,7 @@ async def test_damage_in_mid_run_stops_the_bot(discord, server, bot, finder):
     await server.admin.slash(server.general, "markov-admin rescan")
     await held.reached()
     with FileLock(f"{bot.database}.lock"):  # between two of the bot's writes
-        rubbish = wreck_table(bot.database, "words")
+        rubbish = wreck_table(bot.database, "authors")
 
     if finder == "history":
         held.release()
@@ -166,7 +166,7 @@ async def test_damage_in_mid_run_stops_the_bot(discord, server, bot, finder):
 async def test_doctor_finds_damage_that_the_bot_has_not_met(bot):
     with closing(connect(bot.database, "")) as db:
         prepare(db, bot.database)
-    wreck_table(bot.database, "words")
+    wreck_table(bot.database, "authors")
     doctor = await bot.cli("doctor")
     assert doctor.returncode == 78
     assert "is damaged" in doctor.stderr
