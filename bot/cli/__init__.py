@@ -6,7 +6,7 @@ import sys
 import click
 
 from bot.cli import data, generate, host
-from bot.cli.options import config_option
+from bot.cli.options import advised, config_option
 from bot.errors import HostError, UserError
 
 EXIT_CONFIG = 78
@@ -36,7 +36,7 @@ def main() -> None:
     try:
         cli(prog_name="markov-bot")
     except UserError as error:
-        click.echo(error, err=True)
+        click.echo(advised(error), err=True)
         sys.exit(EXIT_CONFIG if isinstance(error, HostError) else 1)
     except OSError as error:
         click.echo(f"Cannot use {error.filename or 'a file'}: {error.strerror}.", err=True)

@@ -16,7 +16,7 @@ from bot.cli import options
 from bot.cli.options import asynchronous, config_option, guild_option
 from bot.cli.progress import progress_bar
 from bot.errors import HostError, UserError
-from bot.formats.source import printable
+from bot.formats.problems import printable
 from bot.servers import importing
 from bot.store import guilds, transfer, upkeep
 from bot.store.transaction import Transaction
@@ -68,7 +68,7 @@ async def import_(
             except HostError:
                 raise
             except UserError as error:
-                click.echo(error, err=True)
+                click.echo(options.advised(error), err=True)
                 refused += 1
                 continue
             click.echo(f"{file.name} ({file.format}): {summary}.")

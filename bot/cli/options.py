@@ -15,9 +15,21 @@ from bot import formats
 from bot.config import Config, load
 from bot.errors import UserError
 from bot.formats.fields import parse_id
+from bot.formats.problems import FileError, Problem
 from bot.servers.registry import Servers
 
 P = ParamSpec("P")
+
+_ADVICE = {
+    Problem.NOT_TEXT: "Or name its encoding with --encoding, such as utf-16 or cp1252.",
+    Problem.UNKNOWN: "Or read it with --format lines.",
+}
+
+
+def advised(error: UserError) -> str:
+    """An error's words, and the option that solves it, if one does."""
+    advice = _ADVICE.get(error.problem) if isinstance(error, FileError) else None
+    return f"{error} {advice}" if advice else str(error)
 
 
 def discord_id(text: str) -> int:

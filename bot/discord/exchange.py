@@ -12,6 +12,7 @@ from discord import app_commands
 from bot.discord import reach
 from bot.discord.client import Interaction, server_of
 from bot.errors import HostError, UnavailableError, UserError
+from bot.formats.problems import FileError, Problem
 from bot.servers.server import Server
 from bot.speech.visible import NothingLearnedError, Visible
 from bot.text.markup import AROUND_TAGS
@@ -20,6 +21,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 NOT_ADMIN = "That needs the Manage Server permission. Please ask someone who has it."
+_FILE_ADVICE = {Problem.NOT_TEXT: "Or give its `encoding`, such as utf-16 or cp1252."}
 
 _DEFER_AFTER = 1.2
 """Discord waits 3 s. An answer that is ready sooner needs one request instead of two."""
@@ -124,6 +126,8 @@ class Exchange:
         self._drawn_on.clear()
         if isinstance(error, NothingLearnedError):
             text, view = self._nothing_here()
+        elif isinstance(error, FileError):
+            text = f"{plain(str(error))} {_FILE_ADVICE.get(error.problem, '')}"
         elif isinstance(error, UserError) and not isinstance(error, HostError):
             text = str(error)
         elif isinstance(error, discord.HTTPException) and error.code == _BLOCKED_BY_AUTOMOD:

@@ -11,31 +11,26 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from bot.errors import UserError
 from bot.formats.fields import explain
+from bot.formats.problems import FileError, Problem
 from bot.formats.source import MAX_LINE, Source
 
 _T = TypeVar("_T")
 
+_DECODER = json.JSONDecoder()
 _TOKEN = re.compile(r"[^ \t\n]")
 _IN_STRING = re.compile(r'[^"\\]*(?:\\.[^"\\]*){0,1000}', re.DOTALL)
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _MARGIN = 16
 """What stops this close to the end of the buffer may be a number, word or escape cut in two."""
-_MALFORMED = "the JSON is malformed or cut short. Copy or export the file again."
 
 
 class Document:
     """A position in the document, which only moves forward."""
 
     def __init__(self, source: Source) -> None:
-        self._source = source
-        self._chunks = source.chunks()
-        self._decoder = json.JSONDecoder()
-        self._buffer = ""
-        self._at = 0
-        self._first_line = 1
-        self._message = 0
+        self._source, self._chunks = source, source.chunks()
+        self._buffer, self._at = "", 0
+        self._first_line, self._message = 1, 0
 
     def peek(self) -> str:
         """The first character of what comes next; nothing at the end of the file."""
@@ -46,12 +41,16 @@ class Document:
         self._at = token.start()
         return token[0]
 
-    def keys(self) -> Iterator[str]:
-        """The keys of the object that comes next. The caller reads or skips each one's value."""
+    def keys(self, *wanted: str) -> Iterator[str]:
+        """The `wanted` keys of the object that is the document. The caller reads their values."""
         for _ in self._members("{", "}"):
             key = self.read(str)
             self._expect(":")
-            yield key
+            if key in wanted:
+                yield key
+            else:
+                self.skip()
+        self.finish()
 
     def messages(self, kind: type[_T]) -> Iterator[_T]:
         """The items of the array that comes next."""
@@ -61,40 +60,38 @@ class Document:
         self._message = 0
 
     def read(self, kind: type[_T]) -> _T:
-        self.peek()
         value, end = self._decode()
         try:
             record = msgspec.convert(value, kind, strict=False)
         except msgspec.ValidationError as error:
-            raise self.fault(explain(error)) from None
+            problem, key = explain(error)
+            raise self.fault(problem, key=key) from None
         except UnicodeError:
-            raise self.fault(_MALFORMED) from None
+            raise self.fault(Problem.BAD_JSON) from None
         self._at = end
         return record
 
     def skip(self) -> None:
-        self.peek()
-        self._at = self._decode()[1]
-
-    def skip_long_string(self) -> None:
-        """Pass over a string of any length without holding it."""
-        self._expect('"')
+        """Pass over a value. A string, such as markovify's whole chain, may be of any length."""
+        if self.peek() != '"':
+            self._at = self._decode()[1]
+            return
+        self._at += 1
         while not self._buffer.startswith('"', self._at):
             run = _IN_STRING.match(self._buffer, self._at)
             if run and run.end() > self._at:
                 self._at = run.end()
             elif not self._refill():
-                raise self.fault(_MALFORMED)
+                raise self.fault(Problem.BAD_JSON)
         self._at += 1
 
     def finish(self) -> None:
         if self.peek():
-            raise self.fault("more follows the end of the JSON. Keep each export in its own file.")
+            raise self.fault(Problem.MORE_JSON)
 
-    def fault(self, cause: str) -> UserError:
+    def fault(self, problem: Problem, **facts: object) -> FileError:
         line = self._first_line + self._buffer.count("\n", 0, self._at)
-        message = f" (message {self._message})" if self._message else ""
-        return self._source.fault(cause, f"line {line}{message}")
+        return self._source.fault(problem, line=line, message=self._message, **facts)
 
     def _members(self, opening: str, closing: str) -> Iterator[None]:
         self._expect(opening)
@@ -107,36 +104,31 @@ class Document:
 
     def _expect(self, character: str) -> None:
         if self.peek() != character:
-            raise self.fault(_MALFORMED)
+            raise self.fault(Problem.BAD_JSON)
         self._at += 1
 
     def _decode(self) -> tuple[Any, int]:
+        self.peek()
         while True:
             near_end = len(self._buffer) - _MARGIN
             try:
-                value, end = self._decoder.raw_decode(self._buffer, self._at)
+                value, end = _DECODER.raw_decode(self._buffer, self._at)
             except json.JSONDecodeError as error:
                 unfinished = error.pos > near_end or error.msg.startswith("Unterminated string")
                 if not (unfinished and self._refill()):
                     self._at = error.pos
-                    raise self.fault(_MALFORMED) from None
+                    raise self.fault(Problem.BAD_JSON) from None
             except (ValueError, RecursionError):  # a number too long, or nesting too deep
-                raise self.fault(_MALFORMED) from None
+                raise self.fault(Problem.BAD_JSON) from None
             else:
                 if end <= near_end or not self._refill():
                     return value, end
 
     def _refill(self) -> bool:
         if len(self._buffer) - self._at > MAX_LINE:
-            raise self.fault(f"one JSON value is longer than {MAX_LINE:,} characters.")
-        chunk = next(self._chunks, None)
-        if chunk is None:
+            raise self.fault(Problem.LONG_VALUE, limit=MAX_LINE)
+        if (chunk := next(self._chunks, None)) is None:
             return False
         self._first_line += self._buffer.count("\n", 0, self._at)
         self._buffer, self._at = self._buffer[self._at :] + chunk, 0
         return True
-
-
-def well_formed(text: str) -> str:
-    """Without the half emoji that JavaScript and C# can leave in JSON, which UTF-8 cannot hold."""
-    return text if text.isascii() else _SURROGATE.sub("", text)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from bot.formats.exporter_json import PRIVATE
 from bot.formats.fields import parse_id, parse_time
+from bot.formats.problems import Problem
 from bot.formats.recognition import OPENING_LINES, column_name, csv_delimiter
 from bot.formats.source import MAX_LINE, Source
 from bot.message import Message
@@ -20,36 +20,23 @@ _SYSTEM = re.compile(
 
 def read(source: Source) -> Iterator[Message]:
     if re.match(r"Direct[ _]Messages[ _]", source.name):
-        raise source.fault(PRIVATE.format("direct or group messages"))
+        raise source.fault(Problem.PRIVATE)
     # Discord turns the spaces of an uploaded file's name into underscores, and drops the brackets.
     ids = re.findall(r"\[([0-9]+)\](?! - )|_([0-9]{17,19})(?=\.|_part)", source.name)
-    channel_id = parse_id("".join(ids[-1])) if ids else None
-    return _messages(source, channel_id or 0)
-
-
-def _messages(source: Source, channel_id: int) -> Iterator[Message]:
+    channel_id = (parse_id("".join(ids[-1])) if ids else 0) or 0
     rows = _rows(source)
-    place, header = next(rows)
+    line, header = next(rows)
     columns = list(map(column_name, header))
     if not {"authorid", "date", "content"} <= set(columns):
-        raise source.fault("the columns AuthorID, Date and Content are needed.", place)
+        raise source.fault(Problem.NO_COLUMNS, line=line)
     author, date, content = map(columns.index, ("authorid", "date", "content"))
-    for place, row in rows:
+    for line, row in rows:
         if row == header:  # parts joined into one file
             continue
         if len(row) <= max(author, date, content) or any(row[len(header) :]):
-            raise source.fault(
-                f"the row has {len(row)} fields where the header has {len(header)}. "
-                "The file may be cut short; export it again.",
-                place,
-            )
-        author_id = parse_id(row[author].strip())
-        if author_id is None:
-            raise source.fault(
-                "AuthorID is not a whole Discord id, and opt-outs depend on it. Spreadsheets round "
-                "ids (as in 1.23E+17): use the file as it was exported, or export JSON.",
-                place,
-            )
+            raise source.fault(Problem.BAD_ROW, line=line, found=len(row), total=len(header))
+        if (author_id := parse_id(row[author].strip())) is None:
+            raise source.fault(Problem.ROUNDED_ID, line=line)
         if _SYSTEM.fullmatch(row[content]):
             source.skipped["system messages"] += 1
         else:
@@ -57,15 +44,15 @@ def _messages(source: Source, channel_id: int) -> Iterator[Message]:
             yield Message(row[content], channel_id=channel_id, author_id=author_id, sent=sent)
 
 
-def _rows(source: Source) -> Iterator[tuple[str, list[str]]]:
-    """The header and the rows that hold anything, each with the place where it starts."""
+def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
+    """The header and the rows that hold anything, each with the line where it starts."""
     lines = source.lines()
     for above, line in enumerate(islice(lines, OPENING_LINES), 1):
         if delimiter := csv_delimiter(line):
             first = above
             break
     else:
-        raise source.fault("the header AuthorID,Author,Date,Content is missing.", "line 1")
+        raise source.fault(Problem.NO_COLUMNS, line=1)
     start, length = first, 0
 
     def feed() -> Iterator[str]:
@@ -80,11 +67,7 @@ def _rows(source: Source) -> Iterator[tuple[str, list[str]]]:
     try:
         for row in reader:
             if any(field.strip() for field in row):
-                yield f"line {start}", row
+                yield start, row
             start, length = first + reader.line_num, 0
     except csv.Error:
-        raise source.fault(
-            "a quotation mark is unmatched, or the row is too long. "
-            "The file may be cut short; export it again.",
-            f"line {start}",
-        ) from None
+        raise source.fault(Problem.BAD_QUOTE, line=start) from None

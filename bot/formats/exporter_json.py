@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import msgspec
 
-from bot.formats.document import Document, well_formed
+from bot.formats.document import Document
 from bot.formats.fields import Id, parse_time
+from bot.formats.problems import Problem
 from bot.formats.source import Source
 from bot.message import Message
 
-PRIVATE = "this is an export of {}, which are never learned into a server."
 _MAX_MENTIONS = 200
 """As many as fit in a message. More would only make the search for their names slow."""
 
@@ -48,55 +48,32 @@ class _Message(msgspec.Struct, rename="camel"):
 
 
 def read(source: Source) -> Iterator[Message]:
-    """Reads up to the first message at once, so that a private export is refused on opening."""
     document = Document(source)
-    keys = document.keys()
-    guild = channel = None
-    for key in keys:
+    guild = channel = room = None
+    for key in document.keys("guild", "channel", "messages"):
         if key == "guild":
             guild = document.read(_Guild)
         elif key == "channel":
             channel = document.read(_Channel)
-        elif key != "messages":
-            document.skip()
         elif guild and channel:
-            return _messages(source, document, keys, *_locate(source, guild, channel))
+            if not guild.id or channel.type.startswith(("Direct", "GuildPrivateThread")):
+                raise source.fault(Problem.PRIVATE)
+            is_thread = channel.type.endswith("Thread")
+            room = (channel.category_id, channel.id) if is_thread else (channel.id, 0)
+            yield from _messages(source, document, room[0] or 0, room[1] or 0)
         else:
             break
-    raise document.fault(
-        'a DiscordChatExporter file has "guild" and "channel", then "messages", but this does not.'
-    )
+    if not room:
+        raise document.fault(Problem.NO_CHANNEL)
 
 
-def _locate(source: Source, guild: _Guild, channel: _Channel) -> tuple[int, int]:
-    """The ids of the channel and of the thread, if it is one."""
-    if not guild.id or channel.type.startswith("Direct"):
-        raise source.fault(PRIVATE.format("direct or group messages"))
-    if channel.type == "GuildPrivateThread":
-        raise source.fault(PRIVATE.format("a private thread's messages"))
-    if channel.type.endswith("Thread"):
-        return channel.category_id or 0, channel.id or 0
-    return channel.id or 0, 0
-
-
-def _messages(
-    source: Source, document: Document, keys: Iterator[str], channel_id: int, thread_id: int
-) -> Iterator[Message]:
-    for message in document.messages(_Message):
-        if reason := _reason_to_skip(message):
+def _messages(source: Source, document: Document, channel: int, thread: int) -> Iterator[Message]:
+    for it in document.messages(_Message):
+        if reason := _reason_to_skip(it):
             source.skipped[reason] += 1
-            continue
-        yield Message(
-            well_formed(_with_mentions(message)),
-            message.id or 0,
-            channel_id,
-            thread_id,
-            message.author.id or 0,
-            edited=parse_time(message.timestamp_edited or ""),
-        )
-    for _ in keys:
-        document.skip()
-    document.finish()
+        else:
+            text, edited = _with_mentions(it), parse_time(it.timestamp_edited or "")
+            yield Message(text, it.id or 0, channel, thread, it.author.id or 0, edited=edited)
 
 
 def _reason_to_skip(message: _Message) -> str | None:

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
+from bot.formats.problems import Problem
+
 MAX_ID = 2**63 - 1
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -22,9 +24,7 @@ else:
 
 def parse_id(digits: str) -> int | None:
     """The id that `digits` spells, if it is one."""
-    if re.fullmatch("[0-9]{1,19}", digits) and int(digits) <= MAX_ID:
-        return int(digits)
-    return None
+    return int(digits) if re.fullmatch("[0-9]{1,19}", digits) and int(digits) <= MAX_ID else None
 
 
 def parse_time(text: str) -> int:
@@ -36,13 +36,10 @@ def parse_time(text: str) -> int:
     return max(0, (time - _EPOCH) // timedelta(milliseconds=1)) if time.tzinfo else 0
 
 
-def explain(error: msgspec.ValidationError) -> str:
-    """The cause in our own words: the library's can quote the value."""
+def explain(error: msgspec.ValidationError) -> tuple[Problem, str]:
+    """The problem and its key. The library's own sentence can quote the value."""
     if missing := re.match(r"Object missing required field `(\w+)`", str(error)):
-        return f'"{missing[1]}" is missing.'
-    field = re.search(r"at `\$\.([\w.\[\]]+)`$", str(error))
-    if not field:
-        return "this is not the kind of JSON value that the format has here."
-    if field[1].lower().endswith("id"):
-        return f'"{field[1]}" must be a whole number below 2^63, with no decimal point or exponent.'
-    return f'"{field[1]}" has the wrong kind of value.'
+        return Problem.MISSING, missing[1]
+    if field := re.search(r"at `\$\.([\w.\[\]]+)`$", str(error)):
+        return Problem.BAD_ID if field[1].lower().endswith("id") else Problem.BAD_VALUE, field[1]
+    return Problem.BAD_RECORD, ""

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from bot.formats.fields import Id, SignedId, explain
+from bot.formats.problems import Problem
 from bot.formats.source import Source
 from bot.message import Message
 
@@ -15,7 +16,7 @@ EXPORT_KEY = "markov_bot_export"
 EXPORT_VERSION = 1
 MAX_HEADER = 128_000_000
 _HEADER_SHARE = 50
-"""The header is decoded whole, so it may only take a fiftieth of what the file may."""
+"""The header is held whole, so it may only take a fiftieth of what the file may."""
 
 
 class _Line(msgspec.Struct, gc=False):
@@ -33,41 +34,35 @@ class _ExportLine(_Line, gc=False):
 
 class _Counts(msgspec.Struct):
     markov_bot_export: int
-    messages: int
+    messages: int | None = None
 
 
-_L = TypeVar("_L", bound=_Line)
 _Blocks = Iterable[tuple[int, str]]
 
 
-def read(source: Source) -> Iterator[list[Message]]:
-    for lines in _decode(source, source.blocks(), _Line):
-        yield [
-            Message(x.text, x.id or 0, x.channel_id or 0, x.thread_id or 0, x.author_id or 0)
-            for x in lines
-        ]
+def read(source: Source) -> Iterator[Message]:
+    return chain.from_iterable(_decode(source, source.blocks(), _Line))
 
 
 def is_export(head: str) -> bool:
     return bool(re.search(rf'[{{,]\s*"{EXPORT_KEY}"\s*:', head.lstrip().partition("\n")[0]))
 
 
-def read_export(source: Source) -> tuple[dict[str, Any], Iterator[list[Message]]]:
+def read_export(source: Source) -> tuple[str, Iterator[Message]]:
     """The header at once, and the messages as they are asked for."""
-    blocks = source.blocks(first_limit=min(MAX_HEADER, source.max_bytes // _HEADER_SHARE))
+    blocks = source.blocks(min(MAX_HEADER, source.max_bytes // _HEADER_SHARE))
     number, block = next(blocks)
     number += block.count("\n", 0, block.find("{"))
     line, _, rest = block.lstrip().partition("\n")
-    place = f"line {number}"
     try:
-        header: dict[str, Any] = msgspec.json.decode(line)
-        version = header.get(EXPORT_KEY) if isinstance(header, dict) else None
-        if isinstance(version, int) and version > EXPORT_VERSION:
-            raise source.fault("a newer markov-bot wrote this export. Upgrade to read it.", place)
-        expected = msgspec.convert(header, _Counts).messages
+        counts = msgspec.json.decode(line, type=_Counts)
     except (msgspec.DecodeError, RecursionError):
-        raise source.fault("the export's header is cut short or damaged.", place) from None
-    return header, _exported(source, chain([(number + 1, rest)], blocks), expected)
+        raise source.fault(Problem.BAD_HEADER, line=number) from None
+    if counts.markov_bot_export > EXPORT_VERSION:
+        raise source.fault(Problem.NEWER_EXPORT, line=number)
+    if counts.messages is None:
+        raise source.fault(Problem.BAD_HEADER, line=number)
+    return line, _exported(source, chain([(number + 1, rest)], blocks), counts.messages)
 
 
 def export_header(state: dict[str, Any], messages: int) -> bytes:
@@ -92,48 +87,43 @@ def _export_line(message: Message) -> dict[str, str | int]:
     return line
 
 
-def _exported(source: Source, blocks: _Blocks, expected: int) -> Iterator[list[Message]]:
+def _exported(source: Source, blocks: _Blocks, expected: int) -> Iterator[Message]:
     found = 0
-    for lines in _decode(source, blocks, _ExportLine):
-        found += len(lines)
-        yield [
-            Message(
-                x.text,
-                x.id or 0,
-                x.channel_id or 0,
-                x.thread_id or 0,
-                x.author_id or 0,
-                origin=x.place or 0,
-            )
-            for x in lines
-        ]
+    for messages in _decode(source, blocks, _ExportLine):
+        found += len(messages)
+        yield from messages
     if found < expected:
-        raise source.fault(
-            f"the export is cut short: it should hold {expected:,} messages. Copy it again.",
-            f"after message {found:,}",
-        )
+        raise source.fault(Problem.SHORT_EXPORT, found=found, total=expected)
 
 
-def _decode(source: Source, blocks: _Blocks, kind: type[_L]) -> Iterator[list[_L]]:
+def _decode(source: Source, blocks: _Blocks, kind: type[_Line]) -> Iterator[list[Message]]:
     decoder = msgspec.json.Decoder(kind, strict=False)
+
+    def decode_line(number: int, line: str) -> _Line:
+        try:
+            return decoder.decode(line)
+        except msgspec.ValidationError as error:
+            problem, key = explain(error)
+        except (msgspec.DecodeError, RecursionError):
+            problem, key = Problem.BAD_LINE, ""
+        raise source.fault(problem, line=number, key=key)
+
     for first, block in blocks:
         try:
             lines = decoder.decode_lines(block)
         except (msgspec.DecodeError, RecursionError):
             # A whole block is decoded for speed; only line by line tells where the fault is.
             lines = [
-                _decode_line(source, decoder, line, number)
-                for number, line in enumerate(block.split("\n"), first)
-                if line.strip()
+                decode_line(*it) for it in enumerate(block.split("\n"), first) if it[1].strip()
             ]
-        yield lines
-
-
-def _decode_line(source: Source, decoder: msgspec.json.Decoder[_L], line: str, number: int) -> _L:
-    try:
-        return decoder.decode(line)
-    except msgspec.ValidationError as error:
-        cause = explain(error)
-    except (msgspec.DecodeError, RecursionError):
-        cause = 'the JSON is malformed or cut short. Each line must be like {"text": "hello"}.'
-    raise source.fault(cause, f"line {number}")
+        yield [
+            Message(
+                it.text,
+                it.id or 0,
+                it.channel_id or 0,
+                it.thread_id or 0,
+                it.author_id or 0,
+                origin=getattr(it, "place", 0) or 0,
+            )
+            for it in lines
+        ]

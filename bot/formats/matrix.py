@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.formats.paths import writing
+from bot.formats.problems import Problem
 from bot.formats.source import Source
 
 ALPHABET = "abcdefghijklmnopqrstuvwxyz."
@@ -24,19 +25,16 @@ _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
 def read_matrix(path: Path, encoding: str = "utf-8-sig") -> NDArray[np.float64]:
     """The values exactly as they are written."""
     with ExitStack() as cleanup:
-        source = Source(path, None, encoding, MAX_BYTES, cleanup)
+        source = Source(path, path.name, encoding, MAX_BYTES, cleanup)
         rows = _table(source)
     # Above the numbers there may be a title, a "sep=" line, and the labels of the columns.
     while rows and not any(map(_NUMBER.fullmatch, rows[0])):
         labels = rows.pop(0)[-SIZE:]
         if len(labels) == SIZE and "".join(labels).lower() != ALPHABET:
-            raise source.fault('the columns must be a to z and then ".", in that order.', "header")
+            raise source.fault(Problem.COLUMN_ORDER)
     values = [_row(source, letter, row) for letter, row in zip(ALPHABET, rows, strict=False)]
     if len(rows) != SIZE:
-        raise source.fault(
-            f'a matrix has {SIZE} rows, a to z and then ".", but this has {len(rows)}.',
-            f'row "{ALPHABET[len(rows)]}"' if len(rows) < SIZE else 'after row "."',
-        )
+        raise source.fault(Problem.ROW_COUNT, found=len(rows))
     return np.array(values, dtype=np.float64)
 
 
@@ -54,7 +52,7 @@ def _table(source: Source) -> list[list[str]]:
     try:
         rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
     except csv.Error:
-        raise source.fault("this is not a CSV file of numbers.") from None
+        raise source.fault(Problem.BAD_QUOTE) from None
     return [cells for row in rows if (cells := _trimmed(row))]
 
 
@@ -65,20 +63,19 @@ def _trimmed(row: list[str]) -> list[str]:
 
 
 def _row(source: Source, letter: str, cells: list[str]) -> list[float]:
-    place = f'row "{letter}"'
     if len(cells) > SIZE and not _NUMBER.fullmatch(cells[0]):
         label, *cells = cells
         if label.lower() != letter:
-            raise source.fault('the rows must be a to z and then ".", in that order.', place)
+            raise source.fault(Problem.ROW_ORDER, letter=letter)
     if len(cells) != SIZE:
-        raise source.fault(f"it should have {SIZE} values, but has {len(cells)}.", place)
+        raise source.fault(Problem.VALUE_COUNT, letter=letter, found=len(cells))
     values = []
     for column, cell in zip(ALPHABET, cells, strict=True):
         if not _NUMBER.fullmatch(cell):
-            raise source.fault(f'the value for "{column}" is not a number.', place)
+            raise source.fault(Problem.NOT_A_NUMBER, letter=letter, column=column)
         values.append(float(cell.replace(",", ".")))
         if values[-1] < 0:
-            raise source.fault(f'the value for "{column}" is negative.', place)
+            raise source.fault(Problem.NEGATIVE, letter=letter, column=column)
     if not math.isclose(sum(values), 1, abs_tol=TOLERANCE):
-        raise source.fault(f"it should sum to about 1, but sums to {sum(values):.4g}.", place)
+        raise source.fault(Problem.BAD_SUM, letter=letter, found=sum(values))
     return values

@@ -7,8 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, cast
 
-from bot.errors import UserError
-from bot.formats.source import printable
+from bot.formats.problems import FileError, Problem
 from bot.replacing import replacing
 
 _NOT_MESSAGES = (
@@ -30,7 +29,7 @@ def _walk(folder: Path) -> Iterator[Path]:
     try:
         entries = sorted(folder.iterdir())
     except OSError as error:
-        raise UserError(f"{printable(str(folder))} cannot be read ({error.strerror}).") from None
+        raise FileError(str(folder), Problem.UNREADABLE, reason=error.strerror) from None
     for path in entries:
         name = path.name.lower()
         if name.startswith("."):
@@ -53,7 +52,7 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
         ):
             yield packed
     except OSError as error:
-        raise UserError(f"{printable(str(path))} cannot be written ({error.strerror}).") from None
+        raise FileError(str(path), Problem.UNWRITABLE, reason=error.strerror) from None
 
 
 def _packing(file: IO[bytes], path: Path) -> AbstractContextManager[IO[bytes]]:

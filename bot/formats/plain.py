@@ -15,12 +15,11 @@ _SAMPLE = 40_000
 _STOP = r"""(?:[.!?…]["'”’»)]*(?=\s|$)|[。！？])"""
 
 
-def read_lines(source: Source) -> Iterator[list[Message]]:
-    for _, block in source.blocks():
-        yield [Message(text) for line in block.split("\n") if (text := line.strip())]
+def read_lines(source: Source) -> Iterator[Message]:
+    return map(Message, filter(None, map(str.strip, source.lines())))
 
 
-def read_prose(source: Source) -> Iterator[list[Message]]:
+def read_prose(source: Source) -> Iterator[Message]:
     paragraph = ""
     for line in chain(source.lines(), [""]):
         if line := line.strip():
@@ -31,9 +30,9 @@ def read_prose(source: Source) -> Iterator[list[Message]]:
             # The last sentence may go on beyond the piece, so it waits for the next one.
             unfinished = found.pop() + " " * piece[-1].isspace() if len(found) > 1 else ""
             paragraph = unfinished + paragraph[MAX_PARAGRAPH:]
-            yield [Message(text) for text in found]
+            yield from map(Message, found)
         if paragraph and not line:
-            yield [Message(text) for text in sentences(paragraph)]
+            yield from map(Message, sentences(paragraph))
             paragraph = ""
 
 

@@ -1,76 +1,83 @@
 """Opening a file of any format, and handing out its messages in batches."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from io import BufferedRandom
-from itertools import islice
+from itertools import chain, pairwise
 from pathlib import Path
-from typing import Any
 
-from bot.errors import UserError
-from bot.formats import jsonl, plain
+from bot.formats import exporter_csv, exporter_json, jsonl, markov_discord, markovify, plain
+from bot.formats.problems import Problem, printable
 from bot.formats.recognition import recognise
-from bot.formats.source import MAX_BYTES, Source
+from bot.formats.source import CHUNK, MAX_BYTES, Source
 from bot.message import Message
 
-FORMATS: tuple[str, ...] = (
-    "jsonl",
-    "lines",
-    "prose",
-    "exporter-json",
-    "exporter-csv",
-    "markov-discord-json",
-    "markov-discord-sqlite",
-    "markovify",
-)
+_READERS: dict[str, Callable[[Source], Iterator[Message]]] = {
+    "jsonl": jsonl.read,
+    "lines": plain.read_lines,
+    "prose": plain.read_prose,
+    "exporter-json": exporter_json.read,
+    "exporter-csv": exporter_csv.read,
+    "markov-discord-json": markov_discord.read_json,
+    "markov-discord-sqlite": markov_discord.read_database,
+    "markovify": markovify.read,
+}
+FORMATS = tuple(_READERS)
 MAX_MESSAGE = 4000
 """The most characters that Discord lets anyone send."""
+_HALF_EMOJI = re.compile("[\ud800-\udfff]")
+"""JavaScript and C# can leave these in JSON, and UTF-8 cannot hold them."""
 
 
 class Reading:
     """One pass over a file's messages."""
 
-    def __init__(self, source: Source, format: str, guild_id: int) -> None:  # noqa: A002
-        self.name = source.name
-        self.format = format
-        self.from_discord = format in ("exporter-json", "exporter-csv", "markov-discord-sqlite")
+    def __init__(self, source: Source, kind: str) -> None:
+        if kind not in FORMATS:
+            raise source.fault(Problem.NO_SUCH_FORMAT, formats=", ".join(FORMATS))
+        self._source, self.name, self.format = source, source.name, kind
+        self.from_discord = kind in ("exporter-json", "exporter-csv", "markov-discord-sqlite")
         """The text is a channel's, so it is not shared by default, even from an unknown one."""
         self.skipped = source.skipped
         """How many messages have been left out so far, by reason."""
-        self.header: dict[str, Any] | None = None
-        """The first line of one of our own exports."""
-        self._source = source
-        if format == "jsonl" and jsonl.is_export(source.head):
-            self.header, self._runs = jsonl.read_export(source)
+        self.header = ""
+        """The first line of one of our own exports, not yet decoded."""
+        if kind == "jsonl" and jsonl.is_export(source.head):
+            self.header, self._messages = jsonl.read_export(source)
         else:
-            self._runs = map(self._usable, _read(source, format, guild_id))
+            self._messages = _READERS[kind](source)
 
     def progress(self) -> float:
         return self._source.progress
 
-    def batches(self, size: int) -> Iterator[list[Message]]:
-        """Lists of `size` messages, and a last one that may be shorter."""
-        pending: list[Message] = []
-        for run in self._runs:
-            pending += run
-            # Something is always held back, so the last batch waits until the file has ended well.
-            ready = max(0, len(pending) - 1) // size * size
-            for start in range(0, ready, size):
-                yield pending[start : start + size]
-            del pending[:ready]
-        self._source.progress = 1.0
-        if pending:
-            yield pending
+    def batches(self, size: int, *, trusted: bool = True) -> Iterator[list[Message]]:
+        """Lists of up to `size` messages. The last waits until the file has ended well.
 
-    def _usable(self, run: list[Message]) -> list[Message]:
-        usable = [message for message in run if 0 < len(message.text) <= MAX_MESSAGE]
-        if len(usable) < len(run):
-            self.skipped.update(
-                "too long" if message.text else "without text"
-                for message in run
-                if not 0 < len(message.text) <= MAX_MESSAGE
-            )
-        return usable
+        Only in a `trusted` export may a message be of any length.
+        """
+        messages = self._messages if self.header and trusted else self._usable(self._messages)
+        batches = iter(lambda: _take(messages, size), [])
+        return (batch for batch, _ in pairwise(chain(batches, [[]])))
+
+    def _usable(self, messages: Iterator[Message]) -> Iterator[Message]:
+        for message in messages:
+            if 0 < len(message.text) <= MAX_MESSAGE:
+                if not message.text.isascii():
+                    message.text = _HALF_EMOJI.sub("", message.text)
+                yield message
+            else:
+                self.skipped["too long" if message.text else "without text"] += 1
+
+
+def _take(messages: Iterator[Message], size: int) -> list[Message]:
+    batch, left = [], CHUNK
+    for message in messages:
+        batch.append(message)
+        left -= len(message.text)
+        if left < 0 or len(batch) == size:
+            break
+    return batch
 
 
 @contextmanager
@@ -85,35 +92,7 @@ def open_file(
 ) -> Iterator[Reading]:
     """Read `path`, calling it `name`. Of a file with several guilds, `guild_id` picks one."""
     with ExitStack() as cleanup:
-        source = Source(path, name, encoding, max_bytes, cleanup)
-        yield Reading(source, format or recognise(source), guild_id)
-
-
-def _read(source: Source, kind: str, guild_id: int) -> Iterator[list[Message]]:
-    match kind:
-        case "jsonl":
-            return jsonl.read(source)
-        case "lines":
-            return plain.read_lines(source)
-        case "prose":
-            return plain.read_prose(source)
-    messages = _read_foreign(source, kind, guild_id)
-    return iter(lambda: list(islice(messages, 10)), [])
-
-
-def _read_foreign(source: Source, kind: str, guild_id: int) -> Iterator[Message]:
-    # Loaded late, so that the common formats do not wait for these readers.
-    from bot.formats import exporter_csv, exporter_json, markov_discord, markovify
-
-    match kind:
-        case "exporter-json":
-            return exporter_json.read(source)
-        case "exporter-csv":
-            return exporter_csv.read(source)
-        case "markov-discord-json":
-            return markov_discord.read_json(source)
-        case "markov-discord-sqlite":
-            return markov_discord.read_database(source, guild_id)
-        case "markovify":
-            return markovify.read(source)
-    raise UserError(f"The format must be one of {', '.join(FORMATS)}.")
+        source = Source(
+            path, printable(name or str(path.name)), encoding, max_bytes, cleanup, guild_id
+        )
+        yield Reading(source, format or recognise(source))

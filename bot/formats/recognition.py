@@ -5,6 +5,7 @@ import re
 import msgspec
 
 from bot.formats import jsonl, plain
+from bot.formats.problems import Problem
 from bot.formats.source import Source
 
 SQLITE_MAGIC = b"SQLite format 3\0"
@@ -12,8 +13,7 @@ OPENING_LINES = 10
 """How far down a header may be: spreadsheets put a title or "sep=;" above it."""
 
 _ARCHIVES = (b"PK\x03\x04", b"7z\xbc\xaf", b"Rar!\x1a", b"\x28\xb5\x2f\xfd")
-_EXPORT_AS_JSON = "Export the channel again with DiscordChatExporter, choosing JSON."
-_UNKNOWN = "If it really is plain text, rename it to .txt or use --format lines."
+_HTML_OR_TXT = re.compile(r"(?is)(?:<!--.*?-->\s*)?<(?:!doctype html|html[\s>])|={62}\s*\n")
 
 # Chat logs open with brackets too: "[12:00] hello", "{ann} hello", "[[a link]]".
 _OBJECT = re.compile(r"""\{\s*(?:["'}]|\w+\s*:|\Z)""")
@@ -24,9 +24,12 @@ def recognise(source: Source) -> str:
     if source.start.startswith(SQLITE_MAGIC):
         return "markov-discord-sqlite"
     if source.start.startswith(_ARCHIVES) or source.start[257:263] in (b"ustar\0", b"ustar "):
-        raise source.fault("this is an archive or an office document. Unpack it, or save as text.")
+        raise source.fault(Problem.ARCHIVE)
     head = source.head.lstrip()
-    _refuse_documents(source, head)
+    if _HTML_OR_TXT.match(head[:2000]):
+        raise source.fault(Problem.HTML_OR_TXT)
+    if head.startswith(("%PDF-", "{\\rtf", "<?xml")):
+        raise source.fault(Problem.DOCUMENT)
     if _OBJECT.match(head):
         return _object_format(source, head)
     if _ARRAY.match(head):
@@ -39,7 +42,7 @@ def recognise(source: Source) -> str:
     if suffixes & {"jsonl", "ndjson"} or _mostly_json(opening):
         return "jsonl"
     if head and suffixes and suffixes <= {"json", "csv", "tsv", "xml"}:
-        raise source.fault(f"this is none of the formats that can be read. {_UNKNOWN}", "line 1")
+        raise source.fault(Problem.UNKNOWN, line=1)
     return "prose" if plain.is_prose(head) else "lines"
 
 
@@ -53,15 +56,6 @@ def csv_delimiter(line: str) -> str | None:
 
 def column_name(cell: str) -> str:
     return re.sub("[^a-z]", "", cell.lower())
-
-
-def _refuse_documents(source: Source, head: str) -> None:
-    if re.match(r"(?is)(?:<!--.*?-->\s*)?<(?:!doctype html|html[\s>])", head[:2000]):
-        raise source.fault(f"HTML cannot be read. {_EXPORT_AS_JSON}")
-    if re.match(r"={62}\s*\n", head):
-        raise source.fault(f"a TXT export cannot be read, as it has no ids. {_EXPORT_AS_JSON}")
-    if head.startswith(("%PDF-", "{\\rtf", "<?xml")):
-        raise source.fault("PDF, RTF and XML cannot be read. Save it as plain text.")
 
 
 def _mostly_json(lines: list[str]) -> bool:
@@ -83,11 +77,7 @@ def _object_format(source: Source, head: str) -> str:
         case "messages":
             return "exporter-json" if re.search(r'"author"\s*:', head) else "markov-discord-json"
     if first_line.strip() == "{":
-        raise source.fault(
-            "this JSON is none of the formats that can be read. "
-            'JSON Lines has one object on each line, like {"text": "hello"}.',
-            "line 1",
-        )
+        raise source.fault(Problem.UNKNOWN_JSON, line=1)
     return "jsonl"
 
 

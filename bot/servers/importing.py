@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import Any, Protocol
 
 import msgspec
 from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
-from bot.errors import UnavailableError, UserError
+from bot.errors import UserError
+from bot.formats import Reading
+from bot.formats.problems import FileError, Problem
 from bot.message import Message
 from bot.servers.server import Server
 from bot.store import cursors, learning, origins, shares, transfer, withdrawals
@@ -25,23 +26,18 @@ MAX_NAME = 100
 
 MAX_ROOMS = 10_000
 """Channels and threads in an upload. Every command of the guild has to consider each of them."""
+_MAX_VALUES = 15 * MAX_ROOMS
+_NO_CHOICES = b',"members":[],"withdrawals":{},"cursors":[]}'
 
 _UNDATED = 1 << 62
 """Set in made-up ids that have no time in them, to keep those clear of real ids until 2049."""
 
 
-class File(Protocol):
-    """What `bot.formats.open_file` gives."""
+class _Uploaded(msgspec.Struct):
+    """All that is read of an uploaded export's header: where its messages are from."""
 
-    name: str
-    format: str
-    from_discord: bool
-    header: dict[str, Any] | None
-    skipped: Counter[str]
-
-    def progress(self) -> float: ...
-
-    def batches(self, size: int) -> Iterator[list[Message]]: ...
+    places: msgspec.Raw
+    settings: msgspec.Raw
 
 
 @dataclass
@@ -65,7 +61,7 @@ class Summary:
 @dataclass
 class Import:
     server: Server
-    file: File
+    file: Reading
     channel: int = 0
     """Treat all of it as this channel's text."""
     shared: bool = False
@@ -80,32 +76,35 @@ class Import:
         self._rooms: set[tuple[int, int]] = set()
         self._origins: set[Origin] = set()
         self._doubted = origins.doubted_threads(self.server.settings, self.server.origins.values())
-        try:
-            header = self.file.header
-            self._manifest = msgspec.convert(header, Manifest, str_keys=True) if header else None
-        except msgspec.ValidationError as error:
-            raise UserError(f"{self.file.name}, line 1: not a valid export ({error}).") from None
+        self._manifest = self._read_header() if self.file.header else None
 
     async def run(self, on_progress: Callable[[float], object] = lambda _: None) -> Summary:
         restoring = self._manifest if self.trusted else None
         if restoring:
             await self.server.write(transfer.restore_choices, restoring)
-        runs = self.file.batches(1_000)
+        runs = self.file.batches(1_000, trusted=self.trusted)
         try:
             while batch := await asyncio.to_thread(self._next_batch, runs):
                 self.summary.outcomes += await self.server.write(self._store, batch)
                 on_progress(self.file.progress())
-        except UserError as error:
-            if isinstance(error, UnavailableError) or not self.summary.outcomes[LEARNED]:
-                raise
-            raise UserError(
-                f"{error} The {self.summary.outcomes[LEARNED]:,} messages learned before that are"
-                " kept; importing the mended file adds the rest."
-            ) from None
+        except FileError as error:
+            error.kept = self.summary.outcomes[LEARNED]
+            raise
         if restoring:
             await self.server.write(transfer.restore_progress, restoring)
         self.summary.outcomes += self.file.skipped
         return self.summary
+
+    def _read_header(self) -> Manifest:
+        try:
+            if self.trusted:
+                return msgspec.json.decode(self.file.header, type=Manifest)
+            upload = msgspec.json.encode(msgspec.json.decode(self.file.header, type=_Uploaded))
+            if upload.count(b",") > _MAX_VALUES:  # each takes far more memory than text
+                raise FileError(self.file.name, Problem.MANY_CHANNELS, limit=MAX_ROOMS)
+            return msgspec.json.decode(upload[:-1] + _NO_CHOICES, type=Manifest)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise FileError(self.file.name, Problem.BAD_STATE, line=1, reason=error) from None
 
     def _next_batch(self, runs: Iterator[list[Message]]) -> list[Message]:
         batch: list[Message] = []
@@ -166,7 +165,7 @@ class Import:
         given = Origin(channel, thread, self._name, not channel and not mirror, mirror)
         if self._manifest:
             if not 0 < exported <= len(self._manifest.origins):
-                raise UserError(f"{self.file.name}: a message names a place that line 1 lacks.")
+                raise FileError(self.file.name, Problem.NO_SUCH_PLACE)
             given = self._manifest.origins[exported - 1]
         origin = self._placed(given)
         number = origins.number(tx, origin)
@@ -212,9 +211,7 @@ class Import:
             origin = origin._replace(shared=True)
         self._rooms.add((origin.channel, origin.thread))
         if len(self._rooms) > MAX_ROOMS and not self.trusted:
-            raise UserError(
-                f"{self.file.name}: an upload can hold {MAX_ROOMS:,} channels and threads."
-            )
+            raise FileError(self.file.name, Problem.MANY_CHANNELS, limit=MAX_ROOMS)
         if not origin.shared and origin.file:
             self.summary.channels.add(origin.channel)
         return origin

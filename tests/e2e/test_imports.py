@@ -203,6 +203,7 @@ REFUSED = {
     "bomb.gz": (gzip.compress(b" " * 999_999 + b"\n") * 600, "compression bomb"),
     "huge.jsonl": (export_of([2**70, 0, "", True, False]), "not a valid export"),
     "header.gz": (gzip.compress(export_of([0], pad=" " * 10**7)), "longer than"),
+    "places.gz": (gzip.compress(export_of([0], places=[[1]] * 10**6)), "10,000 channels"),
     "rooms.jsonl": (
         b"".join(b'{"text": "hidden", "channel_id": %d}\n' % n for n in range(10_001)),
         "10,000 channels",

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from bot.errors import UserError
 from bot.formats import open_file
+from bot.formats.problems import FileError
 
 
 @pytest.fixture
@@ -38,9 +38,10 @@ def refusal(save):
     """Gives the error for some content, which must come before any batch and quote nothing."""
 
     def refusal(content, name="file", **options):
-        with pytest.raises(UserError) as caught, open_file(save(content, name), **options) as file:
+        with pytest.raises(FileError) as caught, open_file(save(content, name), **options) as file:
             next(file.batches(100))
         assert "secret" not in str(caught.value)
+        assert "--" not in str(caught.value)
         assert str(caught.value).isprintable()
         return str(caught.value)
 

@@ -18,7 +18,7 @@ def test_ids_are_strings_integers_or_absent(read):
         '\n{"text": "b", "channel_id": null, "edited": true}'
     )
     assert reading.messages == [Message("a", 2**63 - 1, author_id=3), Message("b")]
-    assert (reading.format, reading.header, reading.from_discord) == ("jsonl", None, False)
+    assert (reading.format, reading.header, reading.from_discord) == ("jsonl", "", False)
 
 
 @pytest.mark.parametrize("value", ["12.0", "1e18", '"1.23E+17"', "-1", 2**63, '"secret"', "true"])
@@ -38,7 +38,7 @@ def test_text_is_required(refusal):
 def test_export_round_trip_with_a_header_longer_than_any_line(read):
     state = {"settings": "x" * 5_000_000}
     reading = read(export_header(state, 3) + export_lines(EXPORTED))
-    assert reading.header == {"markov_bot_export": 1, "messages": 3, **state}
+    assert json.loads(reading.header) == {"markov_bot_export": 1, "messages": 3, **state}
     assert reading.messages == EXPORTED
 
 
@@ -47,7 +47,7 @@ def test_export_has_ids_as_strings_and_no_zeros():
 
 
 def test_bad_exports(refusal):
-    assert "after message 3: the export is cut" in refusal(
+    assert "the export is cut short after 3 of 4" in refusal(
         export_header({}, 4) + export_lines(EXPORTED)
     )
     assert "line 1: the export's header" in refusal(export_header({}, 4)[:-5])

@@ -1,12 +1,20 @@
 import pytest
 
-from bot.formats import open_file
+from bot.formats import export_header, export_lines, open_file
+from bot.message import Message
 
 
 @pytest.mark.parametrize(("count", "sizes"), [(0, []), (3, [3]), (6, [3, 3]), (7, [3, 3, 1])])
 def test_batches(save, count, sizes):
     with open_file(save("hello\n" * count)) as reading:
         assert [len(batch) for batch in reading.batches(3)] == sizes
+
+
+@pytest.mark.parametrize(("trusted", "sizes"), [(True, [1, 1, 1]), (False, [1])])
+def test_an_exports_long_messages_come_singly_or_not_at_all(save, trusted, sizes):
+    messages = [Message("x" * 10**6), Message("y" * 10**6), Message("z")]
+    with open_file(save(export_header({}, 3) + export_lines(messages))) as reading:
+        assert [len(batch) for batch in reading.batches(9, trusted=trusted)] == sizes
 
 
 def test_progress_rises_to_one(save):

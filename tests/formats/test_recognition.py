@@ -29,4 +29,4 @@ def test_refusals(refusal, content, cause):
 
 
 def test_an_unknown_table_is_not_chat(refusal):
-    assert "--format lines" in refusal("name,age\nsecret,3\n", "people.csv")
+    assert "none of the formats" in refusal("name,age\nsecret,3\n", "people.csv")

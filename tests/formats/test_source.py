@@ -30,7 +30,7 @@ def test_however_it_was_saved_the_text_is_the_same(read, monkeypatch, content, c
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
 def test_another_encoding_is_refused_until_it_is_named(read, refusal, encoding):
     content = "café\r\n".encode(encoding)
-    assert "--encoding" in refusal(content)
+    assert "another encoding" in refusal(content)
     assert read(content, encoding=encoding).texts == ["café"]
 
 
