@@ -18,6 +18,7 @@ import markovify
 from benchmarks import corpus
 from bot.errors import UserError
 from bot.speech import generation, scoring
+from bot.speech.replies import reply
 from bot.text import DEFAULT_PREFIXES, fold, is_word, join, learnable, split
 
 SAMPLES = 300
@@ -155,9 +156,7 @@ async def held_out(rows, folder):
             for words in unseen:
                 count = {key: census.get(visible.vocabulary.find(key)) for key in keys_of(words)}
                 if content := {key for key, n in count.items() if 0 < n < common and key.isalpha()}:
-                    yield bool(
-                        content & set(keys_of(split(generation.reply(visible, join(words)).text)))
-                    )
+                    yield bool(content & set(keys_of(split(reply(visible, join(words)).text))))
 
         preferred = await guild.think(guild.origins, preferences)
         held = await guild.think(guild.origins, lambda visible: list(replies(visible))[:200])

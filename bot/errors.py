@@ -1,8 +1,10 @@
-"""The errors that a person can fix. Each message names the cause and the fix."""
+"""The errors that a person can fix. Each names the cause and the fix."""
+
+from enum import Enum
 
 
 class UserError(Exception):
-    """Shown as it is to whoever ran the command."""
+    """For whoever ran the command. Only a front end makes one from a sentence of its own."""
 
 
 class HostError(UserError):
@@ -11,3 +13,36 @@ class HostError(UserError):
 
 class UnavailableError(HostError):
     """The database is locked or the disk is full. It may pass, so a running bot tries again."""
+
+
+class Reason(Enum):
+    """Why a request is refused, in words that suit any front end. Each has a table of its own."""
+
+    NOTHING_LEARNED = "There are no messages to draw on."
+    NOTHING_IN_CHANNEL = "There are no messages from channel {channel} to draw on."
+    NOTHING_BY_AUTHOR = "There are no messages by user {author} to draw on."
+    NOTHING_TO_SAY = "I found nothing that I may say to that. Try other words."
+    NO_LETTERS = "There are no letters to draw on yet."
+    NO_CONSENT = "User {author} has not agreed to be imitated."
+    NO_FAIR_QUESTION = "I need more messages here for a fair question. Chat a while and try again!"
+    UNKNOWN_WORD = "That word is unknown here. Try another."
+    NEAR_WORDS = "That word is unknown here. Did you mean {near}?"
+    NOT_ONE_WORD = "Give exactly one word."
+    NO_WORDS = "There are no words in that to score."
+    BAD_START = "The start must hold at least one letter."
+    LONG_SEED = "A seed can be at most {limit} characters long."
+    LONG_TEXT = "A text to score can be at most {limit:,} characters long."
+    POST_EXPIRED = "I no longer remember how that one was made."
+    NOTHING_TO_SHARE = "I keep nothing from that channel now."
+    NOTHING_TO_BLOCK = "There is no word or emoji in that to block."
+    MANY_BLOCKED = "At most {limit:,} phrases can be blocked. Unblock one first."
+    NOT_BLOCKED = "That phrase is not blocked."
+    NO_SUCH_IMPORT = "No import has that name."
+    NO_SUCH_SERVER = "Nothing is stored for that guild."
+    OWN_DATABASE = "{path} is the database itself: name another file."
+
+
+class RefusedError(UserError):
+    def __init__(self, reason: Reason, **facts: object) -> None:
+        super().__init__(reason.value.format(**facts))
+        self.reason, self.facts = reason, facts

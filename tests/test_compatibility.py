@@ -10,12 +10,12 @@ from bot import formats
 from bot.chain.index import Excerpt
 from bot.servers.importing import Import
 from bot.servers.registry import Servers
+from bot.settings import Channel, Replies, Settings
 from bot.speech import lookup
 from bot.store import cursors, guilds, learned, members, posts, upkeep, withdrawals
 from bot.store.cursors import Cursor
 from bot.store.members import Member
 from bot.store.origins import Origin
-from bot.store.settings import Channel, Replies, Settings
 
 FIXTURES = Path(__file__).parent / "fixtures"
 GUILD = 10

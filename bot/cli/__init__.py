@@ -5,14 +5,19 @@ import sys
 
 import click
 
-from bot.cli import data, generate, host
-from bot.cli.options import advised, config_option
+from bot.cli import data, generate, host  # noqa: F401 (they declare their commands)
+from bot.cli.options import COMMANDS, config_option
+from bot.cli.wording import explain
 from bot.errors import HostError, UserError
 
 EXIT_CONFIG = 78
 
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=COMMANDS,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="markov-bot")
 @config_option
 @click.pass_context
@@ -25,18 +30,13 @@ def cli(context: click.Context) -> None:
         context.invoke(host.run)
 
 
-for module in (host, generate, data):
-    for command in module.COMMANDS:
-        cli.add_command(command)
-
-
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         cli(prog_name="markov-bot")
     except UserError as error:
-        click.echo(advised(error), err=True)
+        click.echo(explain(error), err=True)
         sys.exit(EXIT_CONFIG if isinstance(error, HostError) else 1)
     except OSError as error:
         click.echo(f"Cannot use {error.filename or 'a file'}: {error.strerror}.", err=True)

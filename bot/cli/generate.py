@@ -6,7 +6,6 @@ import re
 import sys
 import unicodedata
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import get_args
 
@@ -14,11 +13,12 @@ import click
 
 from bot.chain import matrix
 from bot.chain.walk import Position
-from bot.cli.options import FILE, discord_id, json_option, random_option
+from bot.cli.options import FILE, command, discord_id, json_option, random_option
 from bot.cli.source import Source, source_options
 from bot.errors import UserError
 from bot.formats.matrix import ALPHABET, write_matrix
-from bot.speech import babbling, generation, lookup, recent, scoring
+from bot.speech import generation, lookup, recent
+from bot.speech.classic import Classic
 from bot.speech.scoring import Likelihood
 from bot.text import join, split
 
@@ -28,7 +28,7 @@ _LENGTH = click.IntRange(1, 10_000_000)
 classic_option = click.option("--classic", is_flag=True, help="Use the textbook word model.")
 
 
-@click.command()
+@command
 @source_options(matrix=False)
 @click.option("-s", "--seed", "seeds", multiple=True, help="Words to build on; may be repeated.")
 @click.option("-n", "--numwords", type=_COUNT, default=30, show_default=True, help="Most words.")
@@ -57,19 +57,15 @@ async def say(
     """Generate messages, one a line, from -i FILE or --guild ID."""
     if classic and (user or (order or 1) > 1 or (position or "start") != "start"):
         raise click.UsageError("--classic takes no --user, --order or --position.")
-    async with AsyncExitStack() as stack:
-        if classic:
-            model = await source.classic()
-        else:
-            server = await stack.enter_async_context(source.server())
+    model = await (source.classic() if classic else source.server())
 
-        async def speak(seed: str) -> generation.Saying:
-            if classic:
-                return model.say(seed, numwords)
-            request = generation.Request(seed, numwords, order, position, (user,) if user else ())
-            return await server.think(server.origins, generation.say, request)
+    async def speak(seed: str) -> generation.Saying:
+        if isinstance(model, Classic):
+            return model.say(seed, numwords)
+        request = generation.Request(seed, numwords, order, position, (user,) if user else ())
+        return await model.say(model.origins, request)
 
-        said = [await _print_sayings(speak, seed, count, as_json) for seed in seeds or [None]]
+    said = [await _print_sayings(speak, seed, count, as_json) for seed in seeds or [None]]
     if not any(said):
         sys.exit(1)
 
@@ -102,7 +98,7 @@ async def _print_sayings(
     return True
 
 
-@click.command("letters")
+@command
 @source_options(matrix=True)
 @click.option("-s", "--start", default="", help="The first letters.")
 @click.option("--length", type=_LENGTH, default=200, show_default=True, help="Characters.")
@@ -111,7 +107,7 @@ async def _print_sayings(
 )
 @click.option("--save-matrix", type=FILE, help="Write the first-order matrix of a to z here.")
 @random_option
-async def babble(
+async def letters(
     source: Source, start: str, length: int, order: int | None, save_matrix: Path | None
 ) -> None:
     """Generate text letter by letter."""
@@ -122,16 +118,16 @@ async def babble(
         states += matrix.walk(table, (states or _states("."))[-1], length, source.rng)
         text = "".join(ALPHABET[state] for state in states[:length])
     else:
-        async with source.server() as server:
-            text = await server.think(server.origins, babbling.babble, start, length, order or 3)
-            if save_matrix:
-                _, table = await server.think(server.origins, babbling.transitions, ALPHABET)
+        server = await source.server()
+        text = await server.babble(server.origins, start, length, order or 3)
+        if save_matrix:
+            _, table = await server.transitions(server.origins, ALPHABET)
     if save_matrix and table is not None:
         write_matrix(save_matrix, table)
     click.echo(text)
 
 
-@click.command()
+@command
 @click.argument("texts", metavar="TEXT...", nargs=-1, required=True)
 @source_options(matrix=True)
 @json_option
@@ -142,10 +138,10 @@ async def score(source: Source, texts: tuple[str, ...], as_json: bool) -> None:
             steps = matrix.log_probabilities(table, _states(text))
             _print_score(text, Likelihood.of(steps), None, as_json)
         return
-    async with source.server() as server:
-        for text in texts:
-            found = await server.think(server.origins, scoring.score, text)
-            _print_score(text, found.letters, found.words, as_json)
+    server = await source.server()
+    for text in texts:
+        found = await server.score(server.origins, text)
+        _print_score(text, found.letters, found.words, as_json)
 
 
 def _print_score(
@@ -167,7 +163,7 @@ def _print_score(
         click.echo("\t".join([*figures, join(split(text))]))
 
 
-@click.command()
+@command
 @click.argument("word", required=False)
 @source_options(matrix=True)
 @click.option("-o", "--output", type=FILE, help="Write the picture here, as a PNG.")
@@ -183,8 +179,8 @@ async def graph(
     if not word:
         alphabet = ALPHABET
         if table is None:
-            async with source.server() as server:
-                alphabet, table = await server.think(server.origins, babbling.transitions)
+            server = await source.server()
+            alphabet, table = await server.transitions(server.origins)
         _show_matrix(alphabet, table, output, as_json)
         return
     if table is not None:
@@ -192,8 +188,8 @@ async def graph(
     elif classic:
         around = (await source.classic()).neighbours(word)
     else:
-        async with source.server() as server:
-            around = await server.think(server.origins, lookup.neighbours, word)
+        server = await source.server()
+        around = await server.neighbours(server.origins, word)
     if output:
         from bot.pictures import draw_graph
 
@@ -244,6 +240,3 @@ def _states(text: str) -> list[int]:
 def _print_json(**fields: object) -> None:
     line = json.dumps(fields, ensure_ascii=False)
     click.echo(line if line.isprintable() else json.dumps(fields))
-
-
-COMMANDS = (say, babble, score, graph)

@@ -14,10 +14,9 @@ from types import TracebackType
 import click
 
 from bot.cli import options
-from bot.cli.options import asynchronous, config_option
+from bot.cli.options import command
 from bot.errors import HostError, UserError
 from bot.servers.registry import Servers
-from bot.store import upkeep
 
 _STALE_SECONDS = 60
 _STOP_SECONDS = 4.5
@@ -50,9 +49,7 @@ def _exit_now(servers: Servers | None) -> None:
     os._exit(1 if waiting else 0)
 
 
-@click.command()
-@config_option
-@asynchronous
+@command
 async def run() -> None:
     """Run the bot."""
     # Before the slow parts of starting, so that a signal during them is a clean stop too.
@@ -84,9 +81,7 @@ async def run() -> None:
         raise SystemExit(1) from None
 
 
-@click.command()
-@config_option
-@asynchronous
+@command
 async def doctor() -> None:
     """Check the configuration, database, token and intent."""
     from bot.discord import service
@@ -96,15 +91,14 @@ async def doctor() -> None:
     click.echo("ok  configuration")
     async with options.open_servers(config) as servers:
         click.echo(f"ok  data folder: {config.path.resolve().parent}")
-        if not await servers.database.read(upkeep.is_sound):
+        if not await servers.is_sound():
             raise HostError(f"The database {config.path} is damaged: restore a backup.")
     click.echo(f"ok  database: {'encrypted' if config.database_key else 'not encrypted'}")
     invite = await service.check(config)
     click.echo(f"ok  token\nok  Message Content intent\nInvite link: {invite}")
 
 
-@click.command()
-@config_option
+@command
 def health() -> None:
     """Exit with 0 if the bot is connected to Discord."""
     heartbeat = options.configuration().heartbeat
@@ -113,25 +107,20 @@ def health() -> None:
     click.echo("The bot is connected to Discord.")
 
 
-@click.command()
+@command
 @click.argument("file", type=options.FILE)
-@config_option
 def backup(file: Path) -> None:
     """Write a consistent copy of the database, also while the bot runs."""
     config = options.existing_database()
-    upkeep.backup(config.path, config.database_key, file)
+    Servers.backup(config.path, config.database_key, file)
     click.echo(f"Wrote {file}.")
 
 
-@click.command()
-@config_option
+@command
 def encrypt() -> None:
     """Encrypt the database with MARKOV_DATABASE_KEY. Stop the bot first."""
     config = options.existing_database()
     if not config.database_key:
         raise HostError("Set MARKOV_DATABASE_KEY to the key that you want to use.")
-    upkeep.encrypt(config.path, config.database_key)
+    Servers.encrypt(config.path, config.database_key)
     click.echo(f"Encrypted {config.path}. Earlier backups are still plain: replace them.")
-
-
-COMMANDS = (run, doctor, health, backup, encrypt)

@@ -2,12 +2,12 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import asynccontextmanager
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from functools import wraps
 from pathlib import Path
 from random import Random
-from typing import Any, ParamSpec
+from typing import Any
 
 import click
 
@@ -15,21 +15,9 @@ from bot import formats
 from bot.config import Config, load
 from bot.errors import UserError
 from bot.formats.fields import parse_id
-from bot.formats.problems import FileError, Problem
 from bot.servers.registry import Servers
 
-P = ParamSpec("P")
-
-_ADVICE = {
-    Problem.NOT_TEXT: "Or name its encoding with --encoding, such as utf-16 or cp1252.",
-    Problem.UNKNOWN: "Or read it with --format lines.",
-}
-
-
-def advised(error: UserError) -> str:
-    """An error's words, and the option that solves it, if one does."""
-    advice = _ADVICE.get(error.problem) if isinstance(error, FileError) else None
-    return f"{error} {advice}" if advice else str(error)
+COMMANDS: list[click.Command] = []
 
 
 def discord_id(text: str) -> int:
@@ -72,12 +60,16 @@ def guild_option(*, required: bool) -> Callable[[Callable[..., Any]], Callable[.
     )
 
 
-def asynchronous(command: Callable[P, Coroutine[Any, Any, None]]) -> Callable[P, None]:
-    @wraps(command)
-    def run(*args: P.args, **kwargs: P.kwargs) -> None:
-        asyncio.run(command(*args, **kwargs))
+def command(work: Callable[..., Any]) -> click.Command:
+    """A subcommand, plain or async, that is named after its function and takes --config."""
 
-    return run
+    @wraps(work)
+    def run(**options: Any) -> None:
+        if asyncio.iscoroutine(result := work(**options)):
+            asyncio.run(result)
+
+    COMMANDS.append(config_option(click.command(work.__name__.rstrip("_"))(run)))
+    return COMMANDS[-1]
 
 
 def configuration() -> Config:
@@ -95,9 +87,10 @@ def existing_database() -> Config:
     return config
 
 
-@asynccontextmanager
-async def open_servers(config: Config, rng: Random | None = None) -> AsyncIterator[Servers]:
-    async with Servers.open(
-        config.path, config.database_key, memory_mb=config.memory_mb, rng=rng or Random()
-    ) as servers:
-        yield servers
+def open_servers(
+    config: Config | None, rng: Random | None = None
+) -> AbstractAsyncContextManager[Servers]:
+    """With no `config`, in a database in memory, which has no budget."""
+    path, key = (config.path, config.database_key) if config else (None, "")
+    memory_mb = config.memory_mb if config else 1 << 30
+    return Servers.open(path, key, memory_mb=memory_mb, rng=rng or Random())

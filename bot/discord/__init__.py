@@ -1,1 +1,1 @@
-"""The Discord front end: each handler checks, makes one call to the brain, and replies."""
+"""The Discord front end: each handler parses, makes one call on a server, and words the answer."""

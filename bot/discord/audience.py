@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -11,18 +11,8 @@ import discord
 from msgspec.structs import replace
 
 from bot.discord.flags import ChannelFlags
-from bot.discord.gates import (
-    CONNECT,
-    HISTORY,
-    OPEN,
-    VIEW,
-    Gate,
-    exceptions,
-    gates_of,
-    outsider,
-    roles_of,
-)
-from bot.store.settings import Outsider, Share
+from bot.discord.gates import CONNECT, HISTORY, OPEN, VIEW, exceptions, gates_of, outsider, roles_of
+from bot.settings import Gate, Outsider, Share
 
 T = TypeVar("T")
 
@@ -61,30 +51,26 @@ class _Hearing:
     """Judges a guild as it stands at one moment."""
 
     def __init__(
-        self,
-        guild: discord.Guild,
-        flags: ChannelFlags,
-        is_bot: Mapping[int, bool],
-        former_roles: Iterable[int],
+        self, guild: discord.Guild, flags: ChannelFlags, is_bot: Mapping[int, bool]
     ) -> None:
         self.doubts: set[int] = set()
         """Users taken for people, where a verdict might change if they are bots."""
         self._guild = guild
         self._flags = flags
         self._is_bot = is_bot
-        self._me = guild.me.id
-        self._roles = roles_of(guild, former_roles)
-        self._my_roles = self._roles.set_of(role.id for role in guild.me.roles)
-        self._i_see_all = guild.me.guild_permissions.administrator
+        self._me = guild.me
+        self._roles = roles_of(guild)
+        self._candidates = self._roles.ordinary
         self._all_see_all = guild.default_role.permissions.administrator
 
     def barrier(self, source_id: int, target_id: int, shared: bool) -> Barrier | None:
-        source, target = self._channel(source_id), self._channel(target_id)
+        source = self._guild.get_channel(source_id)
+        target = None if target_id in self._flags.hidden else self._guild.get_channel(target_id)
         if not (gates := self._gates(source)):
             return _UNSEEN
         if getattr(source, "nsfw", False) and not getattr(target, "nsfw", False):
             return _AGE_RESTRICTED
-        if self._flags.is_spoiler(source_id) and not self._flags.is_spoiler(target_id):
+        if source_id in self._flags.spoilers and target_id not in self._flags.spoilers:
             return _SPOILER
         if shared or self._all_see_all:
             return None
@@ -101,38 +87,35 @@ class _Hearing:
 
     def judge(self, share: Share) -> Share:
         """The share with its readers noted if it is new, or lapsed if one of them is shut out."""
-        if not (gates := self._gates(self._channel(share.channel))):
+        if not (gates := self._gates(self._guild.get_channel(share.channel))):
             return share
         if not share.readers:
-            return replace(share, readers=[gate.to_store(self._roles) for gate in gates.values()])
-        before = [Gate.from_store(it, self._roles) for it in share.readers]
-        for then, now in zip(before, gates.values(), strict=False):
+            return replace(share, readers=list(gates.values()))
+        named = {id_ for gate in share.readers for id_ in gate.granted | gate.allowed}
+        self._candidates |= named - self._roles.permissions.keys()  # a deleted role opens nothing
+        for then, now in zip(share.readers, gates.values(), strict=False):
             # Losing a permission only matters if someone who could see the channel now lacks it.
-            if self._anyone(before[0], now) and (who := self._anyone(then, now)):
+            if self._anyone(share.readers[0], now) and (who := self._anyone(then, now)):
                 return replace(share, lapsed=who)
         return share
 
-    def _channel(self, channel_id: int) -> discord.abc.GuildChannel | None:
-        return None if self._flags.is_hidden(channel_id) else self._guild.get_channel(channel_id)
-
     def _gates(self, source: discord.abc.GuildChannel | None) -> dict[int, Gate]:
         """Empty if the bot cannot see the channel."""
-        gates = gates_of(self._roles, source) if source else {}
-        seen = gates and (self._i_see_all or gates[VIEW].admits(self._me, self._my_roles))
-        return gates if seen else {}
+        seen = source and source.permissions_for(self._me).view_channel
+        return gates_of(self._roles, source) if source and seen else {}
 
     def _anyone(self, passes: Gate, fails: Gate) -> Outsider | None:
         return self._by_roles(passes, fails) or self._by_overwrite(passes, fails)
 
     def _by_roles(self, passes: Gate, fails: Gate) -> Outsider | None:
-        held = outsider(passes, fails, self._roles.ordinary)
-        return None if held is None else Outsider(roles=self._roles.ids_of(held))
+        held = outsider(passes, fails, self._candidates)
+        return None if held is None else Outsider(roles=held)
 
     def _by_overwrite(self, passes: Gate, fails: Gate) -> Outsider | None:
         suspects = [
             member
-            for member in exceptions(passes, fails, self._roles.ordinary)
-            if member not in (self._me, self._guild.owner_id) and not self._is_bot.get(member)
+            for member in exceptions(passes, fails, self._candidates)
+            if member not in (self._me.id, self._guild.owner_id) and not self._is_bot.get(member)
         ]
         if not suspects:
             return None
@@ -172,16 +155,13 @@ class Audience:
 
     async def judge(self, guild: discord.Guild, shares: Sequence[Share]) -> list[Share]:
         """A share lapses once anyone who could read its channel when it was given no longer can."""
-        named = {id_ for it in shares for who in it.readers for id_ in (*who.granted, *who.allowed)}
-        return await self._hear(guild, lambda hearing: list(map(hearing.judge, shares)), named)
+        return await self._hear(guild, lambda hearing: list(map(hearing.judge, shares)))
 
-    async def _hear(
-        self, guild: discord.Guild, judge: Callable[[_Hearing], T], former_roles: Iterable[int] = ()
-    ) -> T:
+    async def _hear(self, guild: discord.Guild, judge: Callable[[_Hearing], T]) -> T:
         deadline = self._clock() + _PATIENCE_SECONDS
         while True:
             # Permissions can change during a lookup, so everything is judged again after one.
-            hearing = _Hearing(guild, self.flags, self._is_bot, former_roles)
+            hearing = _Hearing(guild, self.flags, self._is_bot)
             verdict = judge(hearing)
             now = self._clock()
             due = [user for user in hearing.doubts if now >= self._retry_at.get(user, now)]

@@ -6,13 +6,13 @@ from typing import Any
 
 import discord
 
-from bot.discord import posting, reach
+from bot.discord import posting
 from bot.discord.client import MarkovBot
 from bot.discord.messages import is_chat, may_send, permissions_of_author
+from bot.discord.responder import BaseResponder
 from bot.errors import HostError, UserError
 from bot.servers.server import Server
-from bot.speech import generation
-from bot.speech.visible import NothingLearnedError
+from bot.speech.replies import REPLY
 from bot.text import join, learnable
 
 log = logging.getLogger(__name__)
@@ -34,10 +34,9 @@ async def consider(bot: MarkovBot, server: Server, message: discord.Message) -> 
         return
     if wishes.muted_until > bot.clock() or not message.guild.get_channel(parent):
         return
-    permissions = room.permissions_for(me)
     # Cleaned, so that no answer gives away a spoiler.
     (prompt,) = learnable([text], server.settings.ignore_prefixes)
-    if not may_send(room, permissions) or not (addressed or prompt):
+    if not may_send(room, room.permissions_for(me)) or not (addressed or prompt):
         return
     if addressed:
         key = ("mention", server.id, message.author.id)
@@ -45,42 +44,32 @@ async def consider(bot: MarkovBot, server: Server, message: discord.Message) -> 
     else:
         early = bot.cooldowns.wait(("unprompted", room.id), bot.config.reply_cooldown)
     if not early:
-        await _answer(bot, server, message, join(prompt), addressed, permissions)
+        await _MessageResponder(bot, message).answer(join(prompt), addressed)
 
 
-async def _answer(
-    bot: MarkovBot,
-    server: Server,
-    message: discord.Message,
-    prompt: str,
-    addressed: bool,
-    permissions: discord.Permissions,
-) -> None:
-    """Unprompted, it says something new or nothing."""
-    room = message.channel
-    asker = permissions_of_author(message)
-    try:
-        found = await reach.drawn_on(bot, server, room, asker)
-        saying = await server.think(found.origins, generation.reply, prompt, message.id)
-        later = await reach.drawn_on(bot, server, room, asker)  # in case it was slow
-        if not found.origins <= later.origins or not (addressed or saying.original):
-            return
-        text, view = posting.present(server, message.id, generation.REPLY, saying)
-    except HostError:
-        raise
-    except UserError as error:
-        if not addressed:
-            return
-        text, view = str(error), None
-        if isinstance(error, NothingLearnedError):
-            text = reach.why_nothing(found)
-    extras: dict[str, Any] = {"view": view} if view else {}
-    if permissions.read_message_history:
-        extras["reference"] = message.to_reference(fail_if_not_exists=False)
-    try:
-        await room.send(text, **extras)
-    except discord.HTTPException as error:
-        log.warning("Discord refused a reply in %d with code %d", room.id, error.code)
+class _MessageResponder(BaseResponder):
+    def __init__(self, bot: MarkovBot, message: discord.Message) -> None:
+        super().__init__(bot, message.author, message.channel, permissions_of_author(message))
+        self._message = message
+
+    async def answer(self, prompt: str, addressed: bool) -> None:
+        id_ = self._message.id
+        try:
+            saying = await self.server.reply(await self.origins(), prompt, id_, addressed=addressed)
+            await posting.post(self, id_, REPLY, saying)
+        except HostError:
+            raise
+        except UserError as error:
+            if addressed:
+                await self._deliver(self.explain(error))
+
+    async def _deliver(self, text: str, **extras: Any) -> None:
+        if self.room.permissions_for(self.guild.me).read_message_history:
+            extras["reference"] = self._message.to_reference(fail_if_not_exists=False)
+        try:
+            await self.room.send(text, **extras)
+        except discord.HTTPException as error:
+            log.warning("Discord refused a reply in %d with code %d", self.room.id, error.code)
 
 
 def _own_mention(me: discord.Member) -> re.Pattern[str]:

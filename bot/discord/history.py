@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 
 import discord
 
+from bot.discord.fetcher import Fetcher, GoneError, UnreadableError
 from bot.discord.gates import READING
 from bot.discord.messages import Learnable, missing_permissions
-from bot.discord.sweep import Fetcher, GoneError, Sweep, UnreadableError
 from bot.servers.registry import Servers
 from bot.servers.server import Server
-from bot.store import cursors
-from bot.store.cursors import Cursor
+from bot.servers.sweep import Cursor, Sweep
 
 _DAY = 86_400
 _ARCHIVED_AT_ONCE = 8
@@ -61,35 +60,30 @@ class History:
         followers = self._followers.setdefault(guild.id, {})
         channel = guild.get_channel(channel_id)
         if guild.unavailable or (isinstance(channel, Learnable) and missing_permissions(channel)):
-            self.stop_channel(guild.id, channel_id)
+            self.stop(guild.id, [channel_id])
         elif wanted and channel_id not in followers:
             followers[channel_id] = Follower(self, self._servers.get(guild.id), channel_id)
         return followers.get(channel_id)
 
-    def stop(self, guild_ids: Iterable[int] | None = None) -> None:
-        for guild_id in list(self._followers if guild_ids is None else guild_ids):
-            for follower in self._followers.pop(guild_id, {}).values():
-                follower.cancel()
-
-    def stop_channel(self, guild_id: int, channel_id: int) -> None:
-        if follower := self._followers.get(guild_id, {}).pop(channel_id, None):
-            follower.cancel()
+    def stop(self, guild_id: int, channels: Iterable[int] | None = None) -> None:
+        """Stop following some of a guild's channels, or all."""
+        followers = self._followers.get(guild_id, {})
+        for channel_id in followers.keys() & (followers if channels is None else channels):
+            followers.pop(channel_id).cancel()
 
     def deleted(self, guild_id: int, room: int) -> None:
-        server = self._servers.get(guild_id)
-        if server.in_use:
-            server.inbox.deleted_rooms.append(room)
-        self.stop_channel(guild_id, room)
+        self._servers.get(guild_id).hear_deleted(rooms=[room])
+        self.stop(guild_id, [room])
 
     def has_no_gap(self, guild: discord.Guild, channel_id: int, room: int) -> bool:
         """Whether a live message may move its room's cursor. A new thread starts being followed."""
         follower = self._review(guild, channel_id, wanted=True)
         return bool(follower and follower.has_no_gap(room))
 
-    def progress(self, guild_id: int, channel_id: int) -> Progress | None:
-        """`None` if nothing is being fetched."""
-        follower = self._followers.get(guild_id, {}).get(channel_id)
-        return follower.progress() if follower else None
+    def progress(self, guild_id: int) -> dict[int, Progress]:
+        """For each channel in which something is being fetched."""
+        followers = self._followers.get(guild_id, {}).items()
+        return {id_: found for id_, follower in followers if (found := follower.progress())}
 
 
 class Follower:
@@ -146,7 +140,7 @@ class Follower:
             # Absence alone does not mean deletion, but a 404 does.
             await self._fetcher.request(partial(client.fetch_channel, self._channel_id))
             raise UnreadableError
-        self._cursors = await self._server.read(cursors.every, channel.id)
+        self._cursors = await self._server.cursors(channel.id)
         if not isinstance(channel, discord.ForumChannel):
             self._start(channel.id)
         if isinstance(channel, discord.TextChannel | discord.ForumChannel):

@@ -1,5 +1,6 @@
-"""Which of Discord's messages may be learned, and from where."""
+"""Discord's messages and channels: which may be learned, read and written in."""
 
+from contextlib import suppress
 from typing import Any
 
 import discord
@@ -41,8 +42,10 @@ def home_of(room: Any) -> int:
     return room.id if isinstance(room, Learnable) else 0
 
 
-def missing_permissions(channel: Learnable, member: discord.Member | None = None) -> list[str]:
+def missing_permissions(channel: object, member: discord.Member | None = None) -> list[str]:
     """What the bot, or a member, lacks to read a channel and its history."""
+    if not isinstance(channel, Learnable):
+        return ["View Channel"]
     return lacks(channel, channel.permissions_for(member or channel.guild.me))
 
 
@@ -64,13 +67,24 @@ def permissions_of_author(message: discord.Message) -> discord.Permissions:
     return granted | discord.Permissions(view_channel=True)
 
 
-def can_read(channel: object, member: discord.Member) -> bool:
-    return isinstance(channel, Learnable) and not missing_permissions(channel, member)
-
-
 def may_send(room: Any, permissions: discord.Permissions) -> bool:
-    if isinstance(room, discord.Thread):
-        return permissions.send_messages_in_threads and (
-            not room.locked or permissions.manage_threads
-        )
-    return permissions.send_messages
+    if not isinstance(room, discord.Thread):
+        return permissions.send_messages
+    return permissions.send_messages_in_threads and (not room.locked or permissions.manage_threads)
+
+
+def channels_in(guild: discord.Guild, channel_id: int) -> list[int]:
+    """The channel, or each channel of a category."""
+    channel = guild.get_channel(channel_id)
+    if isinstance(channel, discord.CategoryChannel):
+        return [child.id for child in channel.channels if isinstance(child, Learnable)]
+    return [channel_id]
+
+
+async def announce(channel: Any, text: str) -> bool:
+    """Post where the bot may, and say whether it did. A forum has only threads."""
+    if isinstance(channel, Learnable) and not isinstance(channel, discord.ForumChannel):
+        with suppress(discord.HTTPException):
+            may = channel.permissions_for(channel.guild.me).send_messages
+            return bool(may and await channel.send(text))
+    return False

@@ -11,7 +11,7 @@ import aiohttp
 import discord
 
 from bot.config import Config
-from bot.discord import commands, events
+from bot.discord import commands, events, handlers  # noqa: F401 (`commands` declares them)
 from bot.discord.client import INTENTS, MarkovBot
 from bot.errors import HostError, UserError
 from bot.servers.registry import Servers
@@ -54,9 +54,8 @@ async def check(config: Config) -> str:
 
 async def serve(config: Config, servers: Servers, stop: asyncio.Event) -> None:
     """Run until `stop` is set, or until something fails that the bot cannot go on without."""
-    bot = MarkovBot(config, servers, time.time)
-    commands.register(bot)
-    events.register(bot)
+    bot = events.ListeningBot(config, servers, time.time)
+    handlers.install(bot)
     jobs = (
         stop.wait(),
         _connect(bot),
@@ -64,7 +63,7 @@ async def serve(config: Config, servers: Servers, stop: asyncio.Event) -> None:
         servers.keep_committing(),
         servers.keep_tidy(),
         bot.watch.keep_reviewing(),
-        bot.presence.keep_house(),
+        bot.membership.keep_house(),
     )
     tasks: list[asyncio.Future[Any]] = [bot.failure, *map(asyncio.create_task, jobs)]
     try:
@@ -79,7 +78,8 @@ async def serve(config: Config, servers: Servers, stop: asyncio.Event) -> None:
             task.cancel()
         ending = asyncio.gather(closing, *tasks, return_exceptions=True)
         await asyncio.wait([ending], timeout=_GOODBYE_SECONDS)
-        bot.history.stop()
+        for guild in bot.guilds:
+            bot.history.stop(guild.id)
         with suppress(OSError):
             config.heartbeat.unlink()
 

@@ -2,34 +2,22 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import partial
 from typing import NoReturn
 
 import discord
 
 from bot.discord.audience import Audience
+from bot.discord.fetcher import Fetcher, GoneError
 from bot.discord.history import archived_threads
 from bot.discord.messages import missing_permissions
-from bot.discord.sweep import Fetcher, GoneError
 from bot.errors import UnavailableError
 from bot.servers.registry import Servers
 from bot.servers.server import Server
-from bot.store import origins, shares
-from bot.store.settings import Settings, Share
+from bot.settings import Settings, Share
 
 _EVERY_SECONDS = 0.5
-
-
-@dataclass
-class _Search:
-    """For some threads among the public ones that each channel has archived."""
-
-    threads: set[int]
-    searched: set[int] = field(default_factory=set)
-    task: asyncio.Task[None] | None = None
 
 
 class Watch:
@@ -38,9 +26,10 @@ class Watch:
         self._audience = audience
         self._fetcher = fetcher
         self._reviewed: dict[int, Settings] = {}
-        """A server's settings are a new object after any change to them or to its origins."""
         self._locks: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._searches: defaultdict[int, _Search] = defaultdict(lambda: _Search(set()))
+        self._searches: dict[int, asyncio.Task[None]] = {}
+        self._sought: dict[int, set[int]] = {}
+        """By channel, the threads that have been looked for among its archived ones."""
 
     def invalidate(self, guild_id: int) -> None:
         """Its channels, threads or roles have changed."""
@@ -70,39 +59,35 @@ class Watch:
 
     async def _judge_shares(self, guild: discord.Guild, server: Server) -> None:
         noted = {share.key: share for share in server.settings.shares}
-        keys = shares.in_force(server.settings, server.origins.values())
-        before = [noted.get(key) or Share(*key) for key in keys if guild.get_channel(key[0])]
+        before = [
+            noted.get(key) or Share(*key) for key in server.shared if guild.get_channel(key[0])
+        ]
         if before and (after := await self._audience.judge(guild, before)) != before:
-            await server.write(shares.record, after)
+            await server.note_shares(after)
 
     async def _seek_threads(self, guild: discord.Guild, server: Server) -> None:
         """Asking for each thread by its id would be refused for private ones, which risks a ban."""
-        search = self._searches[guild.id]
-        if search.task:
-            search.task.cancel()
-        if doubted := origins.doubted_threads(server.settings, server.origins.values()):
-            await _confirm(server, {it.id for it in guild.threads if not it.is_private()})
-            if not doubted <= search.threads:
-                search = self._searches[guild.id] = _Search(doubted)
-            search.task = asyncio.create_task(self._search(guild, server, search.searched))
+        if search := self._searches.pop(guild.id, None):
+            search.cancel()
+        if server.doubted_threads:
+            await server.confirm_public(it.id for it in guild.threads if not it.is_private())
+            self._searches[guild.id] = asyncio.create_task(self._search(guild, server))
 
-    async def _search(self, guild: discord.Guild, server: Server, searched: set[int]) -> None:
+    async def _search(self, guild: discord.Guild, server: Server) -> None:
         async def look_in(channel: discord.TextChannel | discord.ForumChannel) -> None:
-            public = await self._fetcher.request(partial(archived_threads, channel))
-            await _confirm(server, public)
-            searched.add(channel.id)
+            await server.confirm_public(
+                await self._fetcher.request(partial(archived_threads, channel))
+            )
+            self._sought[channel.id] = doubted
 
+        doubted = server.doubted_threads
         # A file that was imported as another channel's text no longer names its threads' parents.
         parents = {origin.channel for origin in server.origins.values() if origin.thread}
         channels: list[discord.TextChannel | discord.ForumChannel]
         channels = [*guild.text_channels, *guild.forums]
         for channel in sorted(channels, key=lambda it: it.id not in parents):
-            if channel.id not in searched and not missing_permissions(channel):
+            if not doubted <= self._sought.get(channel.id, set()) and not missing_permissions(
+                channel
+            ):
                 with suppress(GoneError):
                     await self._fetcher.persist(channel.id, partial(look_in, channel))
-
-
-async def _confirm(server: Server, public: Collection[int]) -> None:
-    doubted = origins.doubted_threads(server.settings, server.origins.values())
-    if found := doubted.intersection(public):
-        await server.write(origins.confirm_public, found)

@@ -5,21 +5,24 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
-from bot.errors import UserError
+from bot.errors import Reason, RefusedError
 from bot.formats import Reading
 from bot.formats.problems import FileError, Problem
 from bot.message import Message
-from bot.servers.server import Server
+from bot.servers.state import State
 from bot.store import cursors, learning, origins, shares, transfer, withdrawals
 from bot.store.learning import KNOWN, LEARNED
 from bot.store.origins import Origin
 from bot.store.transaction import Transaction
 from bot.store.transfer import Manifest
+
+Progress = Callable[[float], object]
 
 MAX_NAME = 100
 """An import goes by the end of its file's name: as much as fits a choice in Discord."""
@@ -28,6 +31,11 @@ MAX_ROOMS = 10_000
 """Channels and threads in an upload. Every command of the guild has to consider each of them."""
 _MAX_VALUES = 15 * MAX_ROOMS
 _NO_CHOICES = b',"members":[],"withdrawals":{},"cursors":[]}'
+
+UNUSED = (
+    "Text from a channel that the server does not have stays unused. To use it, import it again"
+    " with {channel} or {share}."
+)
 
 _UNDATED = 1 << 62
 """Set in made-up ids that have no time in them, to keep those clear of real ids until 2049."""
@@ -57,17 +65,25 @@ class Summary:
             f" {sum(skipped.values()):,} skipped{f' ({reasons})' if reasons else ''}"
         )
 
+    def advice(self, is_known: Callable[[int], object]) -> list[str]:
+        """Sentences with slots for a front end's names: `channel`, `share` and `unimport`."""
+        applies = {
+            UNUSED: not all(map(is_known, self.channels)),
+            "Text from a thread is only used once Discord lists it as public.": self.threads,
+            "Text with no authors cannot follow opt-outs; {unimport} removes it.": self.authorless,
+        }
+        return [sentence for sentence, holds in applies.items() if holds]
+
 
 @dataclass
 class Import:
-    server: Server
+    server: State
     file: Reading
     channel: int = 0
     """Treat all of it as this channel's text."""
     shared: bool = False
     trusted: bool = False
     """Whether one of our own exports may also set settings and consent: only for the host."""
-    batch_characters: int = 3_000_000
 
     def __post_init__(self) -> None:
         self.summary = Summary()
@@ -78,7 +94,7 @@ class Import:
         self._doubted = origins.doubted_threads(self.server.settings, self.server.origins.values())
         self._manifest = self._read_header() if self.file.header else None
 
-    async def run(self, on_progress: Callable[[float], object] = lambda _: None) -> Summary:
+    async def run(self, on_progress: Progress = id) -> Summary:
         restoring = self._manifest if self.trusted else None
         if restoring:
             await self.server.write(transfer.restore_choices, restoring)
@@ -108,7 +124,9 @@ class Import:
 
     def _next_batch(self, runs: Iterator[list[Message]]) -> list[Message]:
         batch: list[Message] = []
-        left = self.batch_characters
+        left = (
+            3_000_000 if self.trusted else 200_000
+        )  # so that a running bot's other work has turns
         while left > 0 and (run := next(runs, None)):
             batch += run
             left -= sum([len(message.text) for message in run]) + 10 * len(run)
@@ -217,13 +235,18 @@ class Import:
         return origin
 
 
+async def import_file(
+    server: State, file: Reading, on_progress: Progress = id, **options: Any
+) -> Summary:
+    """`options` are those of `Import`, which reads an export's header, and that may be long."""
+    return await (await asyncio.to_thread(Import, server, file, **options)).run(on_progress)
+
+
 def remove(tx: Transaction, name: str) -> int:
     """Erase an import as a whole, and say how many messages that was."""
     name = name[-MAX_NAME:]
     if not name or all(origin.file != name for origin in origins.every(tx).values()):
-        raise UserError(
-            "No import has that name: `/markov-admin status` and `markov-bot stats` list them."
-        )
+        raise RefusedError(Reason.NO_SUCH_IMPORT)
     erased = origins.erase(tx, lambda origin: origin.file == name)
     shares.record(tx)
     return len(erased)

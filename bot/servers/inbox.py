@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from bot.message import Message
 from bot.store import channels, cursors, learning, posts, withdrawals
 from bot.store.posts import Post
@@ -39,6 +41,13 @@ class Inbox:
         self.deleted_rooms[:0] = earlier.deleted_rooms
         self.synced = earlier.synced | self.synced
         self.posts |= earlier.posts
+
+    def drop_additions(self) -> bool:
+        """Keep only what erases, and say whether there was more."""
+        had_more = bool(self.posts) or any(message.text for message in self.messages)
+        self.messages = [replace(it, text="") for it in self.messages if it.edited]
+        self.synced, self.posts = {}, {}
+        return had_more
 
     def store(self, tx: Transaction) -> None:
         withdrawals.forget(tx, self.deleted)

@@ -6,18 +6,21 @@ import asyncio
 import gc
 import logging
 import sqlite3
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import NoReturn, TypeVar
 
-from bot.errors import UnavailableError
+from bot.errors import HostError, UnavailableError
 from bot.index.budget import Budget
+from bot.index.cache import IndexCache
 from bot.index.workshop import Workshop
 from bot.servers.inbox import Inbox
 from bot.servers.server import Server
-from bot.store import guilds
+from bot.servers.state import State
+from bot.store import guilds, journal, posts, upkeep
 from bot.store.database import Database
 from bot.store.guilds import Shape
 from bot.store.transaction import Transaction
@@ -35,6 +38,10 @@ _MAX_WAITING = 64 << 20
 
 
 class Servers:
+    backup = staticmethod(upkeep.backup)
+    encrypt = staticmethod(upkeep.encrypt)
+    require_other_file = staticmethod(upkeep.require_other_file)
+
     def __init__(self, database: Database, memory_mb: int, rng: Random) -> None:
         self.database = database
         self.budget = Budget(memory_mb << 20)
@@ -65,13 +72,33 @@ class Servers:
 
     def get(self, guild_id: int) -> Server:
         if guild_id not in self._servers:
-            self._servers[guild_id] = Server(self, guild_id)
+            cache = IndexCache(self.workshop, self.budget, guild_id)
+            server = Server(guild_id, cache, self.database, self.rng, self.commit, self.refresh)
+            self._servers[guild_id] = server
         return self._servers[guild_id]
 
     @property
     def waiting(self) -> int:
         """How many events are not yet committed."""
         return sum(len(it.inbox) + len(it.committing) for it in list(self._servers.values()))
+
+    async def stored(self) -> list[int]:
+        return sorted(await self.database.read(guilds.revisions))
+
+    async def is_sound(self) -> bool:
+        return await self.database.read(upkeep.is_sound)
+
+    async def roll_call(
+        self, application: int, present: Collection[int], is_ours: Callable[[int], bool], now: float
+    ) -> list[int]:
+        return await self.database.write(
+            lambda db: guilds.roll_call(db, application, present, is_ours, now)
+        )
+
+    async def keep_house(self, now: float) -> None:
+        for expire in (posts.expire, journal.expire):
+            await self.database.write(partial(expire, now=now))
+        await self.database.maintain(upkeep.compact)
 
     async def refresh(self) -> None:
         """Take over what other processes have changed."""
@@ -91,22 +118,28 @@ class Servers:
                 server.revision, (server.settings, server.origins) = revision, shape
                 server.cache.outdate(at_once=True)
 
-    async def flush(self, some: Sequence[Server] | None = None) -> None:
-        """Commit the inboxes of some guilds, or of all."""
-        if some is None:
-            some = [
-                server for server in self._servers.values() if server.inbox or server.committing
-            ]
-        if some:
-            await self.commit(some, lambda _: None)
+    async def flush(self, some: Sequence[State] = ()) -> None:
+        """Commit inboxes together. If one fails by itself, its new messages await a recheck."""
+        some = some or [it for it in self._servers.values() if it.inbox or it.committing]
+        try:
+            if some:
+                await self.commit(some, id)
+        except HostError:
+            raise
+        except Exception:
+            for server in some:
+                if len(some) > 1:
+                    await self.flush([server])
+                elif server.inbox.drop_additions():
+                    log.exception("Guild %d could not store its new messages", server.id)
 
-    async def commit(self, some: Sequence[Server], work: Callable[[Transaction], T]) -> list[T]:
+    async def commit(self, some: Sequence[State], work: Callable[[Transaction], T]) -> list[T]:
         """For each guild, store its inbox and run `work`, all in one transaction."""
         return await uninterrupted(self._commit(some, work))
 
-    async def _commit(self, some: Sequence[Server], work: Callable[[Transaction], T]) -> list[T]:
+    async def _commit(self, some: Sequence[State], work: Callable[[Transaction], T]) -> list[T]:
         def apply(
-            db: sqlite3.Connection, server: Server
+            db: sqlite3.Connection, server: State
         ) -> tuple[T, Transaction, bool, Shape | None]:
             tx = Transaction(db, server.id, create=True)
             in_step = tx.revision == server.revision

@@ -1,107 +1,122 @@
-"""One guild, as the front ends see it."""
+"""All that a front end can ask of one server. Each verb enforces its own rules.
 
-from __future__ import annotations
+Verbs that draw on messages take the origins that may show where the answer goes.
+"""
 
-import asyncio
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from functools import lru_cache
-from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
+from collections.abc import Callable, Coroutine, Iterable
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from bot.chain import deadline
-from bot.chain.index import Index
-from bot.chain.segment import Scope
-from bot.errors import UnavailableError
-from bot.index.cache import IndexCache
-from bot.memo import Memo
-from bot.servers.inbox import Inbox
-from bot.speech.visible import Notes, NothingLearnedError, Visible
-from bot.store import guilds
-from bot.store.origins import Origin
-from bot.store.settings import Settings
-from bot.store.transaction import Transaction
-from bot.text import Blocklist
-
-if TYPE_CHECKING:
-    from bot.servers.registry import Servers
+from bot.message import Message
+from bot.servers import exporting, importing, saying
+from bot.servers.state import Question, State, Work
+from bot.speech import babbling, lookup, quiz, scoring
+from bot.store import channels, cursors, guilds, members, origins, preferences, shares, withdrawals
 
 P = ParamSpec("P")
 T = TypeVar("T")
-
-_SCOPES_NOTED = 16
-_WAIT_FOR_NEW_MESSAGES = 0.5
-
-_blocklist = lru_cache(maxsize=256)(Blocklist)
+Holdings = list[tuple[origins.Origin, int, int]]
+Verb = Callable[Concatenate[State, P], Coroutine[Any, Any, T]]
 
 
-class Server:
-    def __init__(self, servers: Servers, guild_id: int) -> None:
-        self.id = guild_id
-        self.settings = Settings()
-        """To read; changes go through `write`."""
-        self.origins: dict[int, Origin] = {}
-        self.revision = 0
-        self.inbox = Inbox()
-        self.committing = Inbox()
-        self.cache = IndexCache(servers.workshop, servers.budget, guild_id)
-        self._servers = servers
-        self._notes: Memo[Scope, Notes] = Memo(_SCOPES_NOTED)
+def _writes(work: Work[P, T]) -> Verb[P, T]:
+    return lambda server, /, *args, **kwargs: server.write(work, *args, **kwargs)
+
+
+def _reads(work: Work[P, T]) -> Verb[P, T]:
+    async def verb(server: State, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        await server.settle()
+        return await server.read(work, *args, **kwargs)
+
+    return verb
+
+
+def _thinks(work: Question[P, T]) -> Verb[Concatenate[Iterable[int], P], T]:
+    return lambda server, scope, /, *args, **kwargs: server.think(scope, work, *args, **kwargs)
+
+
+class Server(State):
+    # Saying things
+    say = saying.say
+    reply = saying.reply
+    recall = saying.recall
+    sources = saying.sources
+    quiz = _thinks(quiz.ask)
+    babble = _thinks(babbling.babble)
+
+    # Looking things up
+    complete = _thinks(lookup.complete)
+    neighbours = _thinks(lookup.neighbours)
+    statistics = _thinks(lookup.totals)
+    score = _thinks(scoring.score)
+    rank = _thinks(scoring.rank)
+    known_ending = _thinks(babbling.known_ending)
+    transitions = _thinks(babbling.transitions)
+
+    # Members
+    standing = _reads(members.standing)
+    opt_out = _writes(members.opt_out)
+    opt_in = _writes(members.opt_in)
+    allow_imitation = _writes(members.allow_imitation)
+    ignore = _writes(members.ignore)
+    forget = _writes(withdrawals.forget)
+
+    # Channels
+    learn = _writes(channels.start)
+    stop = _writes(channels.stop)
+    rescan = _writes(cursors.restart)
+    cursors = _reads(cursors.every)
+    share = _writes(channels.share)
+    note_shares = _writes(shares.record)
+
+    # Settings
+    configure = _writes(preferences.change)
+    set_replies = _writes(preferences.set_replies)
+    switch_consent = _writes(preferences.switch_consent)
+    block = _writes(preferences.block)
+    unblock = _writes(preferences.unblock)
+
+    # Files
+    import_file = importing.import_file
+    unimport = _writes(importing.remove)
+    export = exporting.export
+    export_member = exporting.export_member
+    classic = exporting.classic
+
+    # The server as a whole
+    totals = _reads(guilds.totals)
+    holdings = _reads(origins.holdings)
+    reset = _writes(guilds.reset)
+    leave = _writes(guilds.leave)
+
+    async def erase(self) -> None:
+        await self.read(guilds.require_stored)
+        await self.write(guilds.purge)
+
+    async def lost_by_opt_in(self) -> int:
+        return len(await self.read_apart(members.not_opted_in))
+
+    # Live events, which wait for the next group commit
+    def hear(self, message: Message) -> None:
+        if self.in_use if message.edited else self.settings.learns(message.channel_id):
+            self.inbox.messages.append(message)
+
+    def hear_deleted(self, messages: Iterable[int] = (), rooms: Iterable[int] = ()) -> None:
+        if self.in_use:
+            self.inbox.deleted += messages
+            self.inbox.deleted_rooms += rooms
+
+    def heard_all(self, room: int, up_to: int) -> None:
+        self.inbox.synced[room] = up_to
+
+    # What the audience rule needs to know
+    @property
+    def shared(self) -> set[shares.Key]:
+        return shares.in_force(self.settings, self.origins.values())
 
     @property
-    def in_use(self) -> bool:
-        """Until it is, not even the ids of edited and deleted messages are kept."""
-        return bool(self.origins or self.settings.channels)
+    def doubted_threads(self) -> set[int]:
+        return origins.doubted_threads(self.settings, self.origins.values())
 
-    @property
-    def blocklist(self) -> Blocklist:
-        return _blocklist(self.settings.blocked)
-
-    async def write(
-        self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> T:
-        """Commit the inbox and then `work`, in one transaction."""
-        (result,) = await self._servers.commit([self], lambda tx: work(tx, *args, **kwargs))
-        return result
-
-    async def read(
-        self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> T:
-        database = self._servers.database
-        return await database.read(lambda db: work(Transaction(db, self.id), *args, **kwargs))
-
-    async def think(
-        self,
-        origins: Iterable[int],
-        work: Callable[Concatenate[Visible, P], T],
-        *args: P.args,
-        **kwargs: P.kwargs,
-    ) -> T:
-        """Run `work` in a worker thread, on the messages in some origins."""
-        scope = Scope(frozenset(origins))
-        if not scope.origins:
-            raise NothingLearnedError
-
-        notes = self._notes.recall(scope, Notes)
-
-        def answer(whole: Index) -> T:
-            with deadline.running():
-                if not (index := whole.within(scope)).messages:
-                    raise NothingLearnedError
-                visible = Visible(index, scope, self.blocklist, notes, self._servers.rng)
-                return work(visible, *args, **kwargs)
-
-        return await self.cache.use(answer)
-
-    async def settle(self) -> None:
-        """Catch up with all that has happened so far, here and in other processes.
-
-        While the database cannot be written, new messages may wait, but erasures may not.
-        """
-        if self.inbox.erases or self.committing.erases:
-            await self._servers.flush([self])
-        elif self.inbox.messages or self.committing.messages:
-            with suppress(TimeoutError, UnavailableError):
-                await asyncio.wait_for(self._servers.flush([self]), _WAIT_FOR_NEW_MESSAGES)
-        stored = await self._servers.database.read(lambda db: guilds.revision(db, self.id))
-        if stored != self.revision:
-            await self._servers.refresh()
+    async def confirm_public(self, threads: Iterable[int]) -> None:
+        if found := self.doubted_threads.intersection(threads):
+            await self.write(origins.confirm_public, found)

@@ -5,7 +5,7 @@ from bot.chain.index import Index
 from bot.chain.lexicon import BOUNDARY, hashed
 from bot.chain.matrix import Matrix
 from bot.chain.walk import Walker
-from bot.errors import UserError
+from bot.errors import Reason, RefusedError
 from bot.speech import recent
 from bot.speech.recent import GAP
 from bot.speech.visible import Visible
@@ -32,17 +32,17 @@ def babble(visible: Visible, start: str = "", length: int = 200, order: int = 3)
     walker = Walker([_chain(visible)], visible.rng)
     head = letters_of(start)
     if start.strip() and not head:
-        raise UserError("The start must hold at least one letter.")
+        raise RefusedError(Reason.BAD_START)
     for _ in range(_TRIES):
         text = _walk(walker, head, length, order)
         if not visible.blocklist.blocks(text):
             return text
-    raise UserError("I found nothing that I may say to that. Try another start.")
+    raise RefusedError(Reason.NOTHING_TO_SAY)
 
 
 def _chain(visible: Visible) -> Index:
     if not (chain := recent.as_letters(visible)).messages:
-        raise UserError("There are no letters to draw on yet.")
+        raise RefusedError(Reason.NO_LETTERS)
     return chain
 
 

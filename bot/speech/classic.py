@@ -11,7 +11,7 @@ from bot.chain.messages import Columns, Messages
 from bot.chain.segment import Segment
 from bot.chain.suffixes import Suffixes
 from bot.chain.walk import Walker
-from bot.errors import UserError
+from bot.errors import Reason, RefusedError
 from bot.speech.generation import Saying
 from bot.speech.lookup import Neighbours, UnknownWordError
 from bot.speech.visible import NothingLearnedError
@@ -44,7 +44,7 @@ class Classic:
     def neighbours(self, word: str) -> Neighbours:
         word, *others = self._known(word)
         if others:
-            raise UserError("Give exactly one word.")
+            raise RefusedError(Reason.NOT_ONE_WORD)
         earlier = map(self._index.name, self._index.predecessors(hashed(word)).keys.tolist())
         before = [(other, self._next(other)[word]) for other in earlier if other not in ("", word)]
         edges = (

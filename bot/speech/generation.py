@@ -1,4 +1,4 @@
-"""Saying something new: from a seed, in someone's voice, or in answer to a prompt."""
+"""Saying something new: from nothing, from a seed, or in someone's voice."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -6,14 +6,12 @@ from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
-import numpy as np
-
 from bot.chain import deadline
 from bot.chain.index import Excerpt, Index
 from bot.chain.lexicon import key_of
 from bot.chain.originality import MAX_SHARED, is_original
 from bot.chain.walk import Position, Walk, Walker
-from bot.errors import UserError
+from bot.errors import Reason, RefusedError
 from bot.speech.lookup import UnknownWordError, near
 from bot.speech.visible import NothingLearnedError, Visible
 from bot.text import folded, is_word, join, render, split
@@ -31,8 +29,6 @@ _MESSAGES_NEEDED = {4: 100_000, 3: 100}
 _TRIES_AT_ONE_ORDER = 80
 _COST_OF_A_REPEAT = 4
 _GOOD_LENGTH = 5
-_REPLY_DRAFTS = 4
-_COMMON_SHARE = 0.001
 _SEED_EXCERPTS = 4
 
 
@@ -45,9 +41,6 @@ class Request:
     authors: tuple[int, ...] = ()
     origins: frozenset[int] | None = None
     """Draw only on these, of those in scope."""
-
-
-REPLY = Request(position="anywhere")
 
 
 class Merit(NamedTuple):
@@ -82,7 +75,7 @@ class Saying:
 
 def say(visible: Visible, request: Request) -> Saying:
     if len(request.seed) > MAX_SEED:
-        raise UserError(f"A seed can be at most {MAX_SEED} characters long.")
+        raise RefusedError(Reason.LONG_SEED, limit=MAX_SEED)
     scope = visible.scope
     if request.origins is not None:
         scope = scope._replace(origins=scope.origins & request.origins)
@@ -91,7 +84,7 @@ def say(visible: Visible, request: Request) -> Saying:
     voices = [chosen.within(scope._replace(author=author)) for author in request.authors]
     for author, voice in zip(request.authors, voices, strict=True):
         if not voice.messages:
-            raise UserError(f"I have no messages by <@{author}> to use here. Pick someone else.")
+            raise RefusedError(Reason.NOTHING_BY_AUTHOR, author=author)
     voices = voices or [chosen]
     asked = split(request.seed)
     seed = _longest_known(visible, voices, asked)[: request.words]
@@ -99,49 +92,14 @@ def say(visible: Visible, request: Request) -> Saying:
         raise UnknownWordError(near(replace(visible, index=voices[0]), asked))
     keys = tuple(map(key_of, seed))
 
-    draft = _compose(visible, voices, keys, request)
+    draft = compose(visible, voices, keys, request)
     if keys and not request.position and not (draft and draft.merit.original):
-        around = _compose(visible, voices, keys, replace(request, position="anywhere"))
+        around = compose(visible, voices, keys, replace(request, position="anywhere"))
         draft = max(filter(None, (draft, around)), key=lambda it: it.merit[:2], default=None)
-    saying = _adopt(visible, draft, keys)
+    saying = adopt(visible, draft, keys)
     if _count_words(seed) < _count_words(asked):
         return replace(saying, shortened_to=folded(seed))
     return saying
-
-
-def reply(visible: Visible, prompt: str, prompt_id: int = 0) -> Saying:
-    """Build on the prompt's most telling word. The prompt, if learned, is not drawn on."""
-    index = visible.index.without(np.array([prompt_id]))
-    voices = [index if index.messages else visible.index]
-    asked = [key_of(word) for word in split(prompt)]
-    telling = _most_telling(visible, index, asked)
-    drafts: list[Draft] = []
-    for key in telling[:3]:
-        for _ in range(_REPLY_DRAFTS):
-            if draft := _compose(visible, voices, (key,), REPLY, avoid=asked):
-                drafts.append(draft)
-            if not draft or not draft.merit.original:
-                break
-        if any(draft.merit.original for draft in drafts):
-            break
-    best = max(drafts, key=lambda d: (d.merit, len({*telling} & {*d.walk.keys})), default=None)
-    if not best:
-        return _adopt(visible, _compose(visible, voices, (), REPLY, avoid=asked), ())
-    return _adopt(visible, best, (next(key for key in telling if key in best.walk.keys),))
-
-
-def _most_telling(visible: Visible, index: Index, keys: Sequence[int]) -> list[int]:
-    """The known keys, rarest first, but uncommon plain words before numbers, paths and marks."""
-    common = index.words * _COMMON_SHARE
-    counts = {key: count for key in keys if (count := index.count(key))}
-    words = {key: index.name(key) for key in counts}
-
-    def rank(key: int) -> tuple[bool, bool, int, int]:
-        word = words[key]
-        plain = word.isalpha() and counts[key] < common
-        return not plain, not word[0].isalnum(), counts[key], -len(word)
-
-    return sorted((key for key in counts if not visible.blocklist.blocks(words[key])), key=rank)
 
 
 def _count_words(words: Sequence[str]) -> int:
@@ -165,7 +123,7 @@ def _longest_known(visible: Visible, voices: Sequence[Index], words: list[str]) 
     return max(runs, key=lambda run: (_count_words(run), len(run)))
 
 
-def _compose(
+def compose(
     visible: Visible,
     voices: Sequence[Index],
     seed: tuple[int, ...],
@@ -196,7 +154,7 @@ def _compose(
         text = render(walk.words)
         if len(text) > MAX_CHARACTERS and len(walk.keys) > max(len(seed), 1):
             shorter = replace(request, words=max(len(walk.keys) * 2 // 3, len(seed), 1))
-            return _compose(visible, voices, seed, shorter, avoid)
+            return compose(visible, voices, seed, shorter, avoid)
         if len(text) <= MAX_CHARACTERS and not visible.blocklist.blocks(text):
             best = Draft(merit, walk, text)
             if all(merit):
@@ -245,9 +203,9 @@ def _explains(voice: Index, walk: Walk) -> bool:
     return all(map(voice.holds, pairwise(walk.keys)))
 
 
-def _adopt(visible: Visible, draft: Draft | None, seed: tuple[int, ...]) -> Saying:
+def adopt(visible: Visible, draft: Draft | None, seed: tuple[int, ...]) -> Saying:
     if not draft:
-        raise UserError("I found nothing that I may say to that. Try other words.")
+        raise RefusedError(Reason.NOTHING_TO_SAY)
     visible.notes.said.append(hash(tuple(draft.walk.keys)))
     excerpts = visible.index.excerpts(seed, _SEED_EXCERPTS, visible.rng) if seed else None
     return Saying(draft.text, draft.merit.original, draft.walk.sources, excerpts)

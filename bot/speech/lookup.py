@@ -11,7 +11,7 @@ from bot.chain.arrays import look_up
 from bot.chain.index import Excerpt, Index
 from bot.chain.lexicon import BOUNDARY, MARK, key_of
 from bot.chain.tally import Tally
-from bot.errors import UserError
+from bot.errors import Reason, RefusedError
 from bot.speech.visible import Visible
 from bot.text import fold, join, split
 
@@ -31,14 +31,10 @@ _CANDIDATES = 2_500
 Edges = list[tuple[str, float]]
 
 
-class UnknownWordError(UserError):
+class UnknownWordError(RefusedError):
     def __init__(self, near: Sequence[str]) -> None:
-        hint = (
-            f" Did you mean {' or '.join(f'“{word}”' for word in near)}?"
-            if near
-            else " Try another."
-        )
-        super().__init__(f"That word is unknown here.{hint}")
+        reason = Reason.NEAR_WORDS if near else Reason.UNKNOWN_WORD
+        super().__init__(reason, near=" or ".join(f"“{word}”" for word in near))
 
 
 class Totals(NamedTuple):
@@ -105,7 +101,7 @@ def neighbours(visible: Visible, text: str, after: int | None = None) -> Neighbo
     """The main edges into a word, and those out of it: all, or the first `after`."""
     words = split(text)
     if len(words) != 1:
-        raise UserError("Give exactly one word.")
+        raise RefusedError(Reason.NOT_ONE_WORD)
     index, blocks, word, key = (
         visible.index,
         visible.blocklist.blocks,

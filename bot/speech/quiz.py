@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bot.errors import UserError
+from bot.errors import Reason, RefusedError
 from bot.speech.generation import MAX_CHARACTERS, Request, say
 from bot.speech.visible import Visible
 from bot.text import folded, split
@@ -35,4 +35,4 @@ def ask(visible: Visible) -> Question:
         ):
             real = visible.rng.random() < 0.5
             return Question(texts[real], real)
-    raise UserError("I need more messages here for a fair question. Chat a while and try again!")
+    raise RefusedError(Reason.NO_FAIR_QUESTION)

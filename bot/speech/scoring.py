@@ -11,7 +11,7 @@ import numpy as np
 from bot.chain.index import Index
 from bot.chain.lexicon import BOUNDARY, hashed, key_of
 from bot.chain.probability import Model
-from bot.errors import UserError
+from bot.errors import Reason, RefusedError
 from bot.speech import recent
 from bot.speech.babbling import letters_of
 from bot.speech.recent import GAP
@@ -55,10 +55,10 @@ class Score(NamedTuple):
 
 def score(visible: Visible, text: str) -> Score:
     if len(text) > MAX_TEXT:
-        raise UserError(f"A text to score can be at most {MAX_TEXT:,} characters long.")
+        raise RefusedError(Reason.LONG_TEXT, limit=MAX_TEXT)
     words = split(text)
     if not words:
-        raise UserError("There are no words in that to score.")
+        raise RefusedError(Reason.NO_WORDS)
     index, keys = recent.words(visible), [BOUNDARY, *map(key_of, words), BOUNDARY]
     stored = index.holds(keys)
     steps = Model(index, _WORD_ORDER).log_probabilities(keys, keys if stored else ())

@@ -7,15 +7,15 @@ from typing import Any
 
 from bot.chain.index import Index
 from bot.chain.segment import Scope
-from bot.errors import UserError
+from bot.errors import Reason, RefusedError
 from bot.text import Blocklist
 
 _REMEMBERED_SAYINGS = 300
 
 
-class NothingLearnedError(UserError):
+class NothingLearnedError(RefusedError):
     def __init__(self) -> None:
-        super().__init__("There are no messages to draw on.")
+        super().__init__(Reason.NOTHING_LEARNED)
 
 
 @dataclass

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from bot.errors import UserError
+from bot.errors import Reason, RefusedError
+from bot.settings import Channel
 from bot.store import cursors, origins, shares, withdrawals
-from bot.store.settings import Channel
 from bot.store.transaction import Transaction
 
 
@@ -25,25 +25,13 @@ def start(tx: Transaction, ids: Sequence[int], floor: int | None, shared: bool |
     return new
 
 
-def skip_past(tx: Transaction, now: int) -> None:
-    """Learn nothing more from before Discord id `now`, until an admin asks for history again."""
-    for channel in tx.settings.channels.values():
-        channel.floor = now
-    tx.save_settings()
-
-
-def share(tx: Transaction, channel_id: int) -> None:
+def share(tx: Transaction, channel_id: int, shared: bool) -> None:
     stored = {origin.channel for origin in origins.every(tx).values()}
-    if channel_id not in stored and channel_id not in tx.settings.channels:
-        raise UserError("I keep nothing from that channel now. Start with `/markov-admin learn`.")
-    tx.settings.channels.setdefault(channel_id, Channel(learning=False)).shared = True
-    shares.record(tx, afresh=[(channel_id, "")])
-
-
-def unshare(tx: Transaction, channel_id: int) -> None:
-    if channel := tx.settings.channels.get(channel_id):
-        channel.shared = False
-        shares.record(tx)
+    if channel_id in stored or channel_id in tx.settings.channels:
+        tx.settings.channels.setdefault(channel_id, Channel(learning=False)).shared = shared
+        shares.record(tx, afresh=[(channel_id, "")])
+    elif shared:
+        raise RefusedError(Reason.NOTHING_TO_SHARE)
 
 
 def stop(tx: Transaction, ids: Sequence[int], *, forget: bool) -> int:

@@ -1,4 +1,4 @@
-"""The process's two connections: one for all writes and checkpoints, and one for reads."""
+"""The process's two connections: one for all writes and checkpoints, and one for quick reads."""
 
 from __future__ import annotations
 
@@ -14,7 +14,15 @@ import aiosqlite
 from filelock import FileLock, Timeout
 
 from bot.errors import UnavailableError
-from bot.store.connection import connect, explained, look_first, pragma, prepare, unwritable
+from bot.store.connection import (
+    WAIT_SECONDS,
+    connect,
+    explained,
+    look_first,
+    pragma,
+    prepare,
+    unwritable,
+)
 
 T = TypeVar("T")
 Work = Callable[[sqlite3.Connection], T]
@@ -34,8 +42,9 @@ class Database:
         self.path = path
         self.encrypted = bool(key)
         self._key = key
-        self._writer = _Connection(partial(connect, path, key), 64)
-        self._reader = _Connection(partial(connect, path, key), 64) if path else self._writer
+        self._connection = partial(_Connection, partial(connect, path, key), 64)
+        self._writer = self._connection()
+        self._reader = self._connection() if path else self._writer
         self._lock = FileLock(f"{path}.lock") if path else None
 
     @classmethod
@@ -54,9 +63,12 @@ class Database:
                     await stack.enter_async_context(self._reader)
             yield self
 
-    async def read(self, work: Work[T]) -> T:
-        """Run `work` on one consistent view of the data."""
+    async def read(self, work: Work[T], *, apart: bool = False) -> T:
+        """Run `work` on one consistent view of the data; if `apart`, on a connection of its own."""
         with explained(self.path, self._key):
+            if apart and self.path:
+                async with (reader := self._connection()):
+                    return await reader.run(partial(_transaction, "DEFERRED", work))
             return await self._reader.run(partial(_transaction, "DEFERRED", work))
 
     async def write(self, work: Work[T]) -> T:
@@ -75,7 +87,7 @@ class Database:
 
     async def scrub(self) -> bool:
         """Empty the write-ahead log, which holds erased text. False if a reader is in the way."""
-        return not await self.maintain(lambda db: pragma(db, "wal_checkpoint(TRUNCATE)"))
+        return not await self.maintain(_truncate_log)
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -103,6 +115,15 @@ def _create(path: Path) -> None:
         raise unwritable(path) from error
     if not os.access(path, os.W_OK):  # SQLite would open it for reading, and only fail later
         raise unwritable(path)
+
+
+def _truncate_log(db: sqlite3.Connection) -> int:
+    """Every write waits while this does, so it gives up quickly on a long reader."""
+    pragma(db, "busy_timeout = 50")
+    try:
+        return int(pragma(db, "wal_checkpoint(TRUNCATE)"))
+    finally:
+        pragma(db, f"busy_timeout = {WAIT_SECONDS * 1000}")
 
 
 def _transaction(kind: str, work: Work[T], db: sqlite3.Connection) -> T:

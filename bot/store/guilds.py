@@ -5,23 +5,21 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
+from bot.errors import Reason, RefusedError
+from bot.settings import Settings
 from bot.store import learned, origins
 from bot.store.origins import Origin
-from bot.store.settings import Settings
 from bot.store.transaction import Transaction
 
+GRACE_SECONDS = 7 * 86_400
+
 _CHOICES = ("members", "withdrawals")
-
-
-class Shape(NamedTuple):
-    """The little that is kept in memory for every guild."""
-
-    settings: Settings
-    origins: dict[int, Origin]
+Shape = tuple[Settings, dict[int, Origin]]
+"""The little that is kept in memory for every guild."""
 
 
 def shape(tx: Transaction) -> Shape:
-    return Shape(tx.settings, origins.every(tx))
+    return tx.settings, origins.every(tx)
 
 
 class Totals(NamedTuple):
@@ -38,7 +36,14 @@ def totals(tx: Transaction) -> Totals:
         imports[known[id_].file] += count
     channels = {known[id_].channel for id_ in counts} - {0}
     del imports[""]
-    return Totals(sum(counts.values()), learned.size(tx)[1], len(channels), dict(imports))
+    return Totals(
+        sum(counts.values()), learned.size(tx)[1], len(channels), dict(imports.most_common())
+    )
+
+
+def require_stored(tx: Transaction) -> None:
+    if not tx.slot:
+        raise RefusedError(Reason.NO_SUCH_SERVER)
 
 
 def revisions(db: sqlite3.Connection) -> dict[int, int]:
@@ -56,8 +61,8 @@ def roll_call(
     present: Collection[int],
     is_ours: Callable[[int], bool],
     now: float,
-) -> dict[int, int]:
-    """Record which guilds an application is in. Gives those of ours that it has left, and when."""
+) -> list[int]:
+    """Record which guilds an application is in. Gives those of ours that are due to be erased."""
     sql = "SELECT id, left_at FROM guilds WHERE application = ?"
     left_at = dict(db.execute(sql, [application]).fetchall())
     db.executemany(
@@ -69,7 +74,7 @@ def roll_call(
         id_: at or int(now) for id_, at in left_at.items() if id_ not in present and is_ours(id_)
     }
     db.executemany("UPDATE guilds SET left_at = ?2 WHERE id = ?1", gone.items())
-    return gone
+    return [id_ for id_, since in gone.items() if now - since >= GRACE_SECONDS]
 
 
 def reset(tx: Transaction) -> None:

@@ -1,13 +1,13 @@
-"""What each member has agreed to."""
+"""What each member has agreed to, and what their choices erase. `now` is a Discord id."""
 
 from collections.abc import Callable, Iterable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
+from bot.settings import Consent
 from bot.store import learned, withdrawals
-from bot.store.settings import Consent
 from bot.store.transaction import AMONG, Transaction, listed
 
 DELETED_USER = 456226577798135808
@@ -32,6 +32,36 @@ class Member(Struct):
         return agrees and not self.ignored
 
 
+class Standing(NamedTuple):
+    messages: int
+    learned: bool
+    ignored: bool
+    imitation: bool
+
+
+def standing(tx: Transaction, member_id: int) -> Standing:
+    member, count = get(tx, member_id), learned.count_by(tx, member_id)
+    return Standing(count, member.is_learned(tx.settings.consent), member.ignored, member.imitation)
+
+
+def opt_out(tx: Transaction, member_id: int, now: int) -> int:
+    """Erase all their messages for good, and end imitation. Says how many that was."""
+    return change(tx, member_id, now, choice="out", imitation=False)
+
+
+def opt_in(tx: Transaction, member_id: int, now: int) -> Standing:
+    change(tx, member_id, now, choice="in")
+    return standing(tx, member_id)
+
+
+def allow_imitation(tx: Transaction, member_id: int, now: int, allowed: bool) -> None:
+    change(tx, member_id, now, imitation=allowed)
+
+
+def ignore(tx: Transaction, member_id: int, now: int, ignored: bool) -> int:
+    return change(tx, member_id, now, ignored=ignored)
+
+
 def get(tx: Transaction, member_id: int) -> Member:
     return _select(tx, "id = ?", member_id).get(member_id, Member(member_id))
 
@@ -41,7 +71,7 @@ def every(tx: Transaction) -> dict[int, Member]:
 
 
 def change(tx: Transaction, /, member_id: int, now: int, **changes: object) -> int:
-    """Record a choice made at Discord id `now`, and say how many messages that erased."""
+    """Record a choice, and say how many messages that erased."""
     before = get(tx, member_id)
     after = replace(before, changed=now, **changes)
     # Either kind of consent counts, as the server may switch to opt-out later.

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from bot.settings import Settings
 from bot.store import learned
-from bot.store.settings import Settings
 from bot.store.transaction import AMONG, Transaction, listed
 
 
@@ -22,6 +22,12 @@ class Origin(NamedTuple):
     def room(self) -> int:
         """The channel or thread that the messages were posted in."""
         return self.thread or self.channel
+
+
+def holdings(tx: Transaction) -> list[tuple[Origin, int, int]]:
+    """Each origin, its number of messages, and the Discord id of its newest."""
+    counts = learned.counts(tx)
+    return [(it, counts.get(id_, 0), learned.extent(tx, id_)[1]) for id_, it in every(tx).items()]
 
 
 def every(tx: Transaction) -> dict[int, Origin]:

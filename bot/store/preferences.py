@@ -2,8 +2,9 @@
 
 from msgspec.structs import replace
 
-from bot.errors import UserError
-from bot.store.settings import Replies
+from bot.errors import Reason, RefusedError
+from bot.settings import Consent, Replies
+from bot.store import members
 from bot.store.transaction import Transaction
 from bot.text import Blocklist
 
@@ -15,6 +16,17 @@ def change(tx: Transaction, /, **changes: object) -> None:
     tx.save_settings()
 
 
+def switch_consent(tx: Transaction, consent: Consent, now: int) -> bool:
+    """Say whether that changed it. `now` is a Discord id."""
+    changed = consent != tx.settings.consent
+    if changed and consent == "opt-out":
+        # What members wrote while they were promised opt-in must not slip in with a later sweep.
+        for channel in tx.settings.channels.values():
+            channel.floor = now
+    members.set_consent(tx, consent)
+    return changed
+
+
 def set_replies(tx: Transaction, /, room: int, **changes: object) -> None:
     replies = tx.settings.replies
     replies[room] = replace(replies.get(room, Replies()), **_given(changes))
@@ -23,15 +35,15 @@ def set_replies(tx: Transaction, /, room: int, **changes: object) -> None:
 
 def block(tx: Transaction, phrase: str) -> None:
     if not (normal := Blocklist.normal(phrase)):
-        raise UserError("There is no word or emoji in that to block.")
+        raise RefusedError(Reason.NOTHING_TO_BLOCK)
     if len(tx.settings.blocked) >= MAX_BLOCKED:
-        raise UserError(f"At most {MAX_BLOCKED:,} phrases can be blocked. Unblock one first.")
+        raise RefusedError(Reason.MANY_BLOCKED, limit=MAX_BLOCKED)
     change(tx, blocked=tuple(sorted({*tx.settings.blocked, normal})))
 
 
 def unblock(tx: Transaction, phrase: str) -> None:
     if (normal := Blocklist.normal(phrase)) not in tx.settings.blocked:
-        raise UserError("That phrase is not blocked. Pick one from the list as you type.")
+        raise RefusedError(Reason.NOT_BLOCKED)
     change(tx, blocked=tuple(it for it in tx.settings.blocked if it != normal))
 
 

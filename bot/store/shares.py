@@ -5,9 +5,9 @@ A share goes by its channel and the name of its imported file, which is empty fo
 
 from collections.abc import Collection, Iterable
 
+from bot.settings import Settings, Share
 from bot.store import origins
 from bot.store.origins import Origin
-from bot.store.settings import Settings, Share
 from bot.store.transaction import Transaction
 
 Key = tuple[int, str]

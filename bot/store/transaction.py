@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from bot.store.settings import Settings
+from bot.settings import Settings
 
 AMONG = "IN (SELECT value FROM json_each(?))"
 """Tests membership of a list of integers of any length, passed through `listed`."""

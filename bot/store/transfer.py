@@ -8,11 +8,11 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from bot.message import Message
+from bot.settings import Settings
 from bot.store import cursors, learned, members, origins, shares, withdrawals
 from bot.store.cursors import Cursor
 from bot.store.members import Member
 from bot.store.origins import Origin
-from bot.store.settings import Settings
 from bot.store.transaction import Transaction
 
 
@@ -45,13 +45,18 @@ def describe(tx: Transaction) -> tuple[Manifest, int, Iterator[Message]]:
         withdrawals.every(tx),
         list(cursors.every(tx).values()),
     )
+    return manifest, sum(counts.values()), messages(tx, numbers)
 
-    def placed(message: Message) -> Message:
+
+def messages(
+    tx: Transaction, numbers: dict[int, int], author: int | None = None
+) -> Iterator[Message]:
+    """Messages with their channels and threads, and the manifest's `numbers` for their origins."""
+    known = origins.every(tx)
+    for message in learned.messages(tx, author):
         message.channel_id, message.thread_id, *_ = known[message.origin]
-        message.origin = numbers[message.origin]
-        return message
-
-    return manifest, sum(counts.values()), map(placed, learned.messages(tx))
+        message.origin = numbers.get(message.origin, 0)
+        yield message
 
 
 def restore_choices(tx: Transaction, manifest: Manifest) -> None:

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from bot.errors import HostError, UserError
+from bot.errors import HostError, Reason, RefusedError
 from bot.replacing import replacing
 from bot.store.connection import connect, driver, explained, look_first, pragma, prepare
 from bot.store.journal import index_folder
@@ -33,7 +33,7 @@ def compact(db: sqlite3.Connection) -> None:
 def require_other_file(path: Path, target: Path) -> None:
     """Refuse to write a copy over the database at `path`, or over its log."""
     if target.resolve() in {Path(f"{path.resolve()}{end}") for end in ("", "-wal", "-shm")}:
-        raise UserError(f"{target} is the database itself: name another file.")
+        raise RefusedError(Reason.OWN_DATABASE, path=target)
 
 
 def backup(path: Path, key: str, target: Path) -> None:

@@ -170,3 +170,13 @@ def test_no_copy_is_written_over_the_write_ahead_log(run, tmp_path, command):
     (tmp_path / "chat.txt").write_text("we love cake\n")
     run("import", "chat.txt", "--guild", 1)
     assert "the database itself" in run(*command, "data/markov.db-wal", code=1).err
+
+
+def test_errors_speak_the_command_lines_language(run, tmp_path):
+    (file := tmp_path / "chat.txt").write_text("we love cake\n")
+    run("import", file, "--guild", 1)
+    missing = run("say", "--guild", 1, "--user", 5, code=1).err
+    assert "by user 5" in missing
+    unknown = run("unimport", "other.txt", "--guild", 1, code=1).err
+    assert "`markov-bot stats`" in unknown
+    assert "/markov" not in unknown

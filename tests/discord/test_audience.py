@@ -70,6 +70,9 @@ class Server:
     def __init__(self, *channels, roles=USUAL_ROLES, my_roles=(OUR_ROLE,)):
         client = discord.Client(intents=discord.Intents(guilds=True))
         client.fetch_user = self.fetch_user
+        self.audience = Audience(client, clock=lambda: self.now)
+        for each in channels:
+            self.audience.flags.note(EVERYONE, each)
         self.state = client._connection
         self.state.user = discord.ClientUser(state=self.state, data=user(ME))
         self.guild = self.state._add_guild_from_data(
@@ -84,9 +87,6 @@ class Server:
         self.now = 0.0
         self.asked = []
         self.during_lookup = lambda: asyncio.sleep(0)
-        self.audience = Audience(client, clock=lambda: self.now)
-        for each in channels:
-            self.audience.flags.note(EVERYONE, each)
 
     async def fetch_user(self, id_):
         self.asked.append(id_)

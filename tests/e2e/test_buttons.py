@@ -70,3 +70,14 @@ async def test_buttons_follow_later_blocks_erasures_and_permissions(server, bot)
     await server.admin.press(warning, "Erase everything")
     await until(lambda: "All erased" in warning.content)
     assert "`/markov`" in refusal(await alice.press(pizza, "Again"))
+
+
+async def test_a_button_from_another_version_gets_an_answer(server, bot):
+    await chatter.start(server, bot)
+    post = await server.alice.slash(server.general, "markov")
+    again = next(it for it in post.components if it["label"] == "Again")
+    assert again["custom_id"].removeprefix("again:").isdecimal()  # as 1.0.0 posted them
+    for custom_id in ("retired:1", "again:x", "again"):
+        again["custom_id"] = custom_id
+        assert "no longer works" in refusal(await server.bob.press(post, "Again"))
+    assert "ERROR" not in bot.log

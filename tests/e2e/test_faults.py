@@ -11,6 +11,7 @@ from filelock import FileLock
 
 from bot.store.connection import APPLICATION_ID, connect, prepare
 from tests.e2e.mirror import another_program, finished, learn, lines, mirrored, stored
+from tests.loopback import UsualServer, until
 
 
 async def learning(server, bot, **options):
@@ -256,3 +257,27 @@ async def test_a_burst_of_role_updates_is_cheap_with_many_channels(discord, serv
 
     await cost(roles[:1])
     assert await cost([*roles, guild.everyone, server.me.role] * 4) < 1
+
+
+async def test_one_servers_failing_batch_stops_no_other_and_still_erases(discord, server, bot):
+    other = UsualServer(discord, "Another server")
+    history = await learning(server, bot)
+    await learn(other, other.general)
+    with FileLock(f"{bot.database}.lock"), another_program(bot.database) as db:
+        db.execute(
+            f"CREATE TRIGGER fault BEFORE INSERT ON messages WHEN new.author = {server.bob.id}"
+            " BEGIN SELECT raise(ABORT, 'injected'); END"
+        )
+        server.general.post(server.bob, "this cannot be stored")
+        history[0].delete()
+        history[1].edit("")
+        other.general.post(other.alice, "this can be stored")
+        await discord.settle()
+    await mirrored(bot, other.general)
+    await bot.wait_for_log(f"Guild {server.guild.id} could not store")
+    await until(lambda: not {it.id for it in history[:2]} & stored(bot, server.guild).keys())
+
+    later = server.general.post(server.alice, "and so can this")
+    await until(lambda: later.id in stored(bot, server.guild))
+    assert "cannot be stored" not in bot.log
+    assert await bot.stop() == 0

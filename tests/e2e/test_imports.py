@@ -275,3 +275,14 @@ async def test_a_kill_during_an_upload_leaves_no_file(discord, server, bot, tmp_
         assert "Importing" in reply.content
         await bot.kill()
     assert not list(temporary.iterdir())
+
+
+async def test_errors_name_no_option_of_the_command_line(server, bot):
+    await bot.start()
+    assert "`encoding`" in await upload(server, "old.txt", "café".encode("cp1252"))
+    await upload(server, "table.xml", b"<rows></rows>")
+    await upload(server, "odd.json", b"what is this")
+    await upload(server, "far.json", samples.exporter_json([(1, 2, "hello")], 404))
+    await server.admin.slash(server.staff, "markov-admin unimport", name="other")
+    assert len(server.staff.sent) == 5
+    assert not [it for it in server.staff.sent if "--" in it.text or "markov-bot" in it.text]

@@ -71,6 +71,17 @@ async def test_a_share_survives_changes_that_shut_nobody_out(discord, server, bo
     assert await is_shared(server, outside)
 
 
+async def test_a_share_lapses_when_a_role_that_let_members_in_is_deleted(server, bot, outside):
+    server.general.overwrite(guest := server.guild.add_role("Guest"), view_channel=True)
+    server.general.seed([saying("wombat")], server.alice)
+    await bot.start()
+    await learn(server, server.general, share="everywhere")
+    await bot.restart()
+    assert await is_shared(server, outside)
+    guest.delete()
+    assert not await is_shared(server, outside)
+
+
 async def test_a_shared_import_lapses_too(discord, server, bot, outside):
     file = export_of(*server.general.seed([saying("wombat")], server.alice))
     (bot.folder / file.name).write_bytes(file.data)

@@ -6,17 +6,16 @@ from contextlib import contextmanager
 from typing import Any, Literal
 
 import discord
-from discord import ChannelType, app_commands
+from discord import ChannelType
+from discord.app_commands import describe
 
-from bot.discord import reach
-from bot.discord.client import Commands, Interaction
-from bot.discord.commands.admin import Channel, channels_in, require_admin, require_reader
-from bot.discord.components import Handler, button, row
-from bot.discord.exchange import Exchange, counted, handling
-from bot.discord.messages import Learnable, missing_permissions
-from bot.discord.reach import is_shared, listing
+from bot.discord import limits
+from bot.discord.buttons import button, row
+from bot.discord.handlers import Channel, pressed, slash
+from bot.discord.messages import announce, channels_in, missing_permissions
+from bot.discord.responder import Responder
+from bot.discord.wording import counted, listing
 from bot.errors import UserError
-from bot.store import channels, cursors
 
 Share = Literal["audience", "everywhere"]
 
@@ -36,98 +35,99 @@ _NOTICES = {
 }
 
 
-@app_commands.command(description="Pick channels from a menu and start learning")
-async def setup(interaction: Interaction) -> None:
-    async with handling(interaction) as exchange:
-        menu: discord.ui.ChannelSelect[Any] = discord.ui.ChannelSelect(
-            custom_id="setup:0", channel_types=_KINDS, max_values=25, placeholder="Pick channels"
-        )
-        await exchange.send(
-            "Which channels should I learn from? I will read their history, and post one notice in"
-            " each on how to opt out. Their text will only reach people who can already read it.",
-            view=row([menu]),
-        )
+@slash("markov-admin setup", "Pick channels from a menu and start learning")
+async def setup(responder: Responder) -> None:
+    picker: discord.ui.ChannelSelect[Any] = discord.ui.ChannelSelect(
+        custom_id="setup:0", channel_types=_KINDS, max_values=25, placeholder="Pick channels"
+    )
+    await responder.send(
+        "Which channels should I learn from? I will read their history, and post one notice in"
+        " each on how to opt out. Their text will only reach people who can already read it.",
+        view=row([picker]),
+    )
 
 
-async def picked(interaction: Interaction, _: int) -> None:
-    async with handling(interaction) as exchange:
-        require_admin(exchange)
-        data: Any = interaction.data
-        await _learn(exchange, [int(value) for value in data["values"]], history=True, share=None)
+@pressed("setup", admin=True)
+async def picked(responder: Responder, _: int) -> None:
+    data: Any = responder.interaction.data
+    await _learn(responder, [int(value) for value in data["values"]], history=True, share=None)
 
 
-@app_commands.command(description="Learn from a channel, or from each channel of a category")
-@app_commands.describe(
+@slash("markov-admin learn", "Learn from a channel, or from each channel of a category")
+@describe(
     channel="Its public threads are learned too",
     history="Also learn its past messages (default yes)",
     share="Where its text may appear (default: only to people who can already read it)",
 )
 async def learn(
-    interaction: Interaction,
-    channel: Channel,
-    history: bool | None = None,
-    share: Share | None = None,
+    responder: Responder, channel: Channel, history: bool | None = None, share: Share | None = None
 ) -> None:
-    async with handling(interaction) as exchange:
-        await _learn(exchange, [channel.id], history=history, share=share)
+    await _learn(responder, [channel.id], history=history, share=share)
 
 
 async def _learn(
-    exchange: Exchange, picks: Sequence[int], *, history: bool | None, share: Share | None
+    responder: Responder, picks: Sequence[int], *, history: bool | None, share: Share | None
 ) -> None:
-    server, guild = exchange.server, exchange.guild
-    ids = list(dict.fromkeys(id_ for pick in picks for id_ in channels_in(exchange, pick)))
+    server, guild = responder.server, responder.guild
+    ids = list(dict.fromkeys(id_ for pick in picks for id_ in channels_in(responder.guild, pick)))
     if not ids:
         raise UserError("That category has no channels that I can learn from.")
-    visible = [
-        channel
-        for channel in map(guild.get_channel, ids)
-        if isinstance(channel, Learnable) and channel.permissions_for(guild.me).view_channel
-    ]
-    started = [channel.id for channel in visible]
+    lacking = {id_: missing_permissions(guild.get_channel(id_)) for id_ in ids}
+    started = [id_ for id_ in ids if "View Channel" not in lacking[id_]]
     if not started:
         raise UserError(_unseen(ids))
     for id_ in started:
         # Learning more of a shared channel shares more of it.
-        stays_shared = not share and server.settings.learns(id_) and is_shared(server, id_)
+        stays_shared = not share and server.settings.learns(id_) and server.settings.is_shared(id_)
         if share == "everywhere" or stays_shared:
-            require_reader(exchange, id_)
+            require_reader(responder, id_)
 
-    floor: int | None = exchange.interaction.id if history is False else 0
+    floor: int | None = responder.interaction.id if history is False else 0
     if share and history is None:
         floor = None  # changing who may see a channel is no request for more of its past
     shared = None if share is None else share == "everywhere"
-    with _restarting(exchange, started):
-        new = await server.write(channels.start, started, floor, shared)
+    with _restarting(responder, started):
+        new = await server.learn(started, floor, shared)
 
-    lines = [f"Learning from {listing(started)}{', from now on' if floor else ''}."]
+    names = listing(started)
+    lines = [f"Learning from {names}, from now on." if floor else f"Learning from {names}."]
     if hidden := [id_ for id_ in ids if id_ not in started]:
         lines.append(f"- {_unseen(hidden)}")
-    lines += _unreadable(visible)
-    lines += await notify(exchange, new)
-    if everywhere := [id_ for id_ in started if is_shared(server, id_)]:
+    for missing in dict.fromkeys(tuple(lacking[id_]) for id_ in started if lacking[id_]):
+        where = listing([id_ for id_ in started if tuple(lacking[id_]) == missing])
+        lines.append(f"- To read the history of {where}, I need **{' and '.join(missing)}** there.")
+    lines += await notify(responder, new)
+    if everywhere := [id_ for id_ in started if server.settings.is_shared(id_)]:
         lines.append(f"- Text from {listing(everywhere)} is shared everywhere.")
-    limits = await reach.describe(exchange.bot, server, exchange.member, started)
-    lines += limits.lines
+    held = await limits.describe(responder.bot, responder.member, started)
+    lines += held.lines
     lines.append(
         "Chat a little, then try `/markov`."
         if floor
         else "Try `/markov` in a moment. `/markov-admin status` shows my progress."
     )
-    await exchange.send("\n".join(lines), view=limits.buttons)
+    await responder.send("\n".join(lines), view=held.buttons)
+
+
+def require_reader(responder: Responder, channel_id: int) -> None:
+    if missing_permissions(responder.guild.get_channel(channel_id), responder.member):
+        raise UserError(
+            f"Only an admin who can read <#{channel_id}> may share its text everywhere, and I must"
+            " be able to see it too."
+        )
 
 
 @contextmanager
-def _restarting(exchange: Exchange, ids: Sequence[int]) -> Iterator[None]:
+def _restarting(responder: Responder, ids: Sequence[int]) -> Iterator[None]:
     """Keep sweeps from writing over cursors that change within."""
-    history, guild = exchange.bot.history, exchange.guild
-    for id_ in ids:
-        history.stop_channel(guild.id, id_)
+    history, guild = responder.bot.history, responder.guild
+    history.stop(guild.id, ids)
     try:
         yield
     finally:
-        for id_ in ids:  # a live message, or another admin, may have started one meanwhile
-            history.stop_channel(guild.id, id_)
+        history.stop(
+            guild.id, ids
+        )  # a live message, or another admin, may have started one meanwhile
         history.review(guild, stopped_too=True)
 
 
@@ -135,97 +135,68 @@ def _unseen(ids: Sequence[int]) -> str:
     return f"I cannot see {listing(ids)}. Give me **View Channel** there and try again."
 
 
-def _unreadable(visible: Sequence[Learnable]) -> list[str]:
-    lacking: dict[str, list[int]] = {}
-    for channel in visible:
-        if missing := missing_permissions(channel):
-            lacking.setdefault(" and ".join(missing), []).append(channel.id)
-    return [
-        f"- To read the history of {listing(ids)}, I need **{names}** there."
-        for names, ids in lacking.items()
-    ]
-
-
-async def notify(exchange: Exchange, ids: Sequence[int]) -> list[str]:
+async def notify(responder: Responder, ids: Sequence[int]) -> list[str]:
     """Tell channels' members how to have their say. Gives a line on those left to the admin."""
-    posted = await asyncio.gather(*(_post_notice(exchange, id_) for id_ in ids))
+    notice, rooms = (
+        _NOTICES[responder.server.settings.consent],
+        map(responder.guild.get_channel, ids),
+    )
+    posted = await asyncio.gather(*(announce(room, notice) for room in rooms))
     untold = [id_ for id_, done in zip(ids, posted, strict=True) if not done]
     if not untold:
         return []
     return [f"- I could not post in {listing(untold)}: please tell members about `/markov-me`."]
 
 
-async def _post_notice(exchange: Exchange, channel_id: int) -> bool:
-    channel = exchange.guild.get_channel(channel_id)
-    if not isinstance(channel, discord.abc.Messageable):  # a forum has only threads
-        return False
-    if not channel.permissions_for(exchange.guild.me).send_messages:
-        return False
-    try:
-        await channel.send(_NOTICES[exchange.server.settings.consent])
-    except discord.HTTPException:
-        return False
-    return True
+@pressed("share", admin=True)
+async def share_everywhere(responder: Responder, channel_id: int) -> None:
+    require_reader(responder, channel_id)
+    await responder.server.share(channel_id, shared=True)
+    await responder.bot.watch.review(responder.guild)
+    await responder.send(
+        f"Text from <#{channel_id}> may now appear in any channel, unless it is age-restricted"
+        " or a spoiler. Making the channel more private ends that, and so does"
+        " `/markov-admin learn` with `share:audience`.",
+        view=row([button("unshare", channel_id, "Undo")]),
+    )
 
 
-async def share_everywhere(interaction: Interaction, channel_id: int) -> None:
-    async with handling(interaction) as exchange:
-        require_admin(exchange)
-        require_reader(exchange, channel_id)
-        await exchange.server.write(channels.share, channel_id)
-        await exchange.bot.watch.review(exchange.guild)
-        await exchange.send(
-            f"Text from <#{channel_id}> may now appear in any channel, unless it is age-restricted"
-            " or a spoiler. Making the channel more private ends that, and so does"
-            " `/markov-admin learn` with `share:audience`.",
-            view=row([button("unshare", channel_id, "Undo")]),
+@pressed("unshare", admin=True)
+async def unshare(responder: Responder, channel_id: int) -> None:
+    await responder.server.share(channel_id, shared=False)
+    await responder.send(f"Text from <#{channel_id}> now only reaches people who can read it.")
+
+
+@slash("markov-admin stop", "Stop learning from a channel")
+@describe(channel="Or a category", forget="Also erase what it taught me (default no)")
+async def stop(responder: Responder, channel: Channel, forget: bool = False) -> None:
+    ids = channels_in(responder.guild, channel.id)
+    if not forget and not any(map(responder.server.settings.learns, ids)):
+        raise UserError(
+            f"I am not learning from {channel.mention}. To erase anything that it taught me"
+            " before, add `forget:True`."
         )
+    erased = await responder.server.stop(ids, forget=forget)
+    responder.bot.history.stop(responder.guild.id, ids)
+    await responder.send(
+        f"I stopped learning from {channel.mention}, and erased {counted(erased, 'message')}."
+        if forget
+        else f"I stopped learning from {channel.mention}. What I learned stays in use. To erase it,"
+        " repeat this with `forget:True`."
+    )
 
 
-async def unshare(interaction: Interaction, channel_id: int) -> None:
-    async with handling(interaction) as exchange:
-        require_admin(exchange)
-        await exchange.server.write(channels.unshare, channel_id)
-        await exchange.send(f"Text from <#{channel_id}> now only reaches people who can read it.")
-
-
-@app_commands.command(description="Stop learning from a channel")
-@app_commands.describe(channel="Or a category", forget="Also erase what it taught me (default no)")
-async def stop(interaction: Interaction, channel: Channel, forget: bool = False) -> None:
-    async with handling(interaction) as exchange:
-        ids = channels_in(exchange, channel.id)
-        if not forget and not any(map(exchange.server.settings.learns, ids)):
-            raise UserError(
-                f"I am not learning from {channel.mention}. To erase anything that it taught me"
-                " before, add `forget:True`."
-            )
-        erased = await exchange.server.write(channels.stop, ids, forget=forget)
-        for id_ in ids:
-            exchange.bot.history.stop_channel(exchange.guild.id, id_)
-        text = f"I stopped learning from {channel.mention}"
-        if forget:
-            text += f", and erased {counted(erased, 'message')}."
-        else:
-            text += ". What I learned stays in use. To erase it, repeat this with `forget:True`."
-        await exchange.send(text)
-
-
-@app_commands.command(description="Recheck history for edits and deletions")
-@app_commands.describe(channel="Or a category (default: every channel that I know)")
-async def rescan(interaction: Interaction, channel: Channel | None = None) -> None:
-    async with handling(interaction) as exchange:
-        server = exchange.server
-        asked = channels_in(exchange, channel.id) if channel else server.settings.channels
-        ids = [id_ for id_ in asked if id_ in server.settings.channels]
-        if not ids:
-            raise UserError("There is nothing to recheck. Start with `/markov-admin learn`.")
-        with _restarting(exchange, ids):
-            await server.write(cursors.restart, ids)
-        await exchange.send(
-            f"Rechecking {listing(ids)}. `/markov-admin status` shows my progress, and any"
-            " permission that I lack."
-        )
-
-
-COMMANDS: Commands = (setup, learn, stop, rescan)
-BUTTONS: dict[str, Handler] = {"setup": picked, "share": share_everywhere, "unshare": unshare}
+@slash("markov-admin rescan", "Recheck history for edits and deletions")
+@describe(channel="Or a category (default: every channel that I know)")
+async def rescan(responder: Responder, channel: Channel | None = None) -> None:
+    server = responder.server
+    asked = channels_in(responder.guild, channel.id) if channel else server.settings.channels
+    ids = [id_ for id_ in asked if id_ in server.settings.channels]
+    if not ids:
+        raise UserError("There is nothing to recheck. Start with `/markov-admin learn`.")
+    with _restarting(responder, ids):
+        await server.rescan(ids)
+    await responder.send(
+        f"Rechecking {listing(ids)}. `/markov-admin status` shows my progress, and any"
+        " permission that I lack."
+    )

@@ -21,13 +21,14 @@ class Channel(Struct, omit_defaults=True):
     shared: bool = False
 
 
-class Readers(Struct, omit_defaults=True):
-    """Who had one permission in a channel. Each field overrides those above."""
+class Gate(Struct, omit_defaults=True):
+    """Who has one permission in one channel. Each field overrides those above it."""
 
     open: bool
-    granted: tuple[int, ...] = ()
-    denied: tuple[int, ...] = ()
-    allowed: tuple[int, ...] = ()
+    granted: frozenset[int] = frozenset()
+    """Roles, as are the next two."""
+    denied: frozenset[int] = frozenset()
+    allowed: frozenset[int] = frozenset()
     members: dict[int, bool] = field(default_factory=dict)
 
 
@@ -43,7 +44,7 @@ class Share(Struct, omit_defaults=True):
 
     channel: int
     file: str = ""
-    readers: list[Readers] = field(default_factory=list)
+    readers: list[Gate] = field(default_factory=list)
     """As when it was shared, for each permission that reading takes."""
     lapsed: Outsider | None = None
     """One of those readers who was shut out later."""
@@ -73,11 +74,20 @@ class Settings(Struct, omit_defaults=True):
     public_threads: tuple[int, ...] = ()
     """Those among imported threads that are known to be public."""
 
+    @property
+    def learned(self) -> list[int]:
+        return list(filter(self.learns, self.channels))
+
     def learns(self, channel: int) -> bool:
         return channel in self.channels and self.channels[channel].learning
 
     def share_of(self, channel: int, file: str = "") -> Share | None:
         return next((it for it in self.shares if it.key == (channel, file)), None)
+
+    def is_shared(self, channel: int) -> bool:
+        """Whether an admin has let all of a channel's text appear everywhere, and that holds."""
+        given = channel in self.channels and self.channels[channel].shared
+        return given and not ((share := self.share_of(channel)) and share.lapsed)
 
     def replies_in(self, *channels: int) -> Replies:
         """What holds in a channel, given its id and then its parent's. Any mute counts."""

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import NoReturn
 
 import aiohttp
@@ -11,25 +12,21 @@ import discord
 
 from bot.errors import UnavailableError
 from bot.servers.registry import Servers
-from bot.store import guilds, journal, posts, upkeep
 
 log = logging.getLogger(__name__)
 
-GRACE_DAYS = 7
 _HOUR = 3600
 
 
-class Presence:
+@dataclass
+class Membership:
     """Only this application's guilds, on this process's shards, are ever marked or erased."""
 
-    def __init__(
-        self, client: discord.AutoShardedClient, servers: Servers, clock: Callable[[], float]
-    ) -> None:
-        self._client = client
-        self._servers = servers
-        self._clock = clock
-        self._present: dict[int, set[int]] = {}
-        """By shard, including guilds in an outage."""
+    _client: discord.AutoShardedClient
+    _servers: Servers
+    _clock: Callable[[], float]
+    _present: dict[int, set[int]] = field(default_factory=dict)
+    """By shard, including guilds in an outage."""
 
     async def roll_call(self, shard: int, guild_ids: set[int]) -> None:
         self._present[shard] = guild_ids
@@ -42,15 +39,12 @@ class Presence:
             await self._record()
 
     async def keep_house(self) -> NoReturn:
-        database = self._servers.database
         while True:
             await asyncio.sleep(_HOUR)
             with suppress(UnavailableError):
                 if not any(shard.is_closed() for shard in self._client.shards.values()):
                     await self._record()
-                await database.write(lambda db: posts.expire(db, self._clock()))
-                await database.write(lambda db: journal.expire(db, self._clock()))
-                await database.maintain(upkeep.compact)
+                await self._servers.keep_house(self._clock())
 
     async def _record(self) -> None:
         application, now = self._client.application_id or 0, self._clock()
@@ -59,12 +53,9 @@ class Presence:
         def is_ours(guild_id: int) -> bool:
             return self._shard_of(guild_id) in shards
 
-        gone = await self._servers.database.write(
-            lambda db: guilds.roll_call(db, application, present, is_ours, now)
-        )
-        for guild_id, since in gone.items():
-            if now - since >= GRACE_DAYS * 24 * _HOUR and await self._is_surely_gone(guild_id):
-                await self._servers.get(guild_id).write(guilds.leave)
+        for guild_id in await self._servers.roll_call(application, present, is_ours, now):
+            if await self._is_surely_gone(guild_id):
+                await self._servers.get(guild_id).leave()
                 log.info("Erased guild %d, which removed the bot", guild_id)
 
     async def _is_surely_gone(self, guild_id: int) -> bool:

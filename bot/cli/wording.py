@@ -1,0 +1,24 @@
+"""Where the command line has more to say about an error than the layers below."""
+
+from bot.errors import Reason, RefusedError, UserError
+from bot.formats.problems import FileError, Problem
+
+NAMES = {
+    "channel": "--channel ID",
+    "share": "--share everywhere",
+    "unimport": "`markov-bot unimport`",
+}
+
+_ADVICE = {
+    Reason.NO_SUCH_IMPORT: "`markov-bot stats` lists them.",
+    Reason.NO_SUCH_SERVER: "`markov-bot stats` lists those that are.",
+    Problem.NOT_TEXT: "Or name its encoding with --encoding, such as utf-16 or cp1252.",
+    Problem.UNKNOWN: "Or read it with --format lines.",
+}
+
+
+def explain(error: UserError) -> str:
+    match error:
+        case RefusedError(reason=cause) | FileError(problem=cause) if cause in _ADVICE:
+            return f"{error} {_ADVICE[cause]}"
+    return str(error)

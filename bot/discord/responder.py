@@ -1,0 +1,164 @@
+"""Answering one member: from what the room may draw on, in time, and whatever goes wrong."""
+
+import asyncio
+import math
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from typing import Any
+
+import discord
+
+from bot.discord import limits, reach, wording
+from bot.discord.client import Interaction, MarkovBot
+from bot.errors import HostError, Reason, RefusedError, UnavailableError, UserError
+from bot.speech.visible import NothingLearnedError
+
+CHANGED = "What I may use here changed while I was thinking. Please try again."
+
+_DEFER_AFTER = 1.2
+"""Discord waits 3 s. An answer that is ready sooner needs one request instead of two."""
+_LIMIT = 2000
+_MAX_PARTS = 5
+_BLOCKED_BY_AUTOMOD = 200000
+
+
+class BaseResponder(ABC):
+    """What answers to interactions and to messages have in common."""
+
+    def __init__(
+        self, bot: MarkovBot, member: Any, room: Any, permissions: discord.Permissions
+    ) -> None:
+        self.bot = bot
+        self.member: discord.Member = member
+        self.guild = self.member.guild
+        self.server = bot.servers.get(self.guild.id)
+        self.room = room
+        self.permissions = permissions
+        """The member's, in the room."""
+        self._reach = reach.Reach(set(), {})
+
+    async def origins(self) -> set[int]:
+        """What the answer may draw on."""
+        await self.server.settle()
+        self._reach = await reach.drawn_on(self.bot, self.server, self.room, self.permissions)
+        return self._reach.origins
+
+    async def send(self, text: str, **extras: Any) -> None:
+        """An answer may have outlived the permissions that it was made under."""
+        if earlier := self._reach.origins:
+            now = await reach.drawn_on(self.bot, self.server, self.room, self.permissions)
+            if not earlier <= now.origins:
+                raise UserError(CHANGED)
+        await self._deliver(text, **{name: extra for name, extra in extras.items() if extra})
+
+    def explain(self, error: UserError) -> str:
+        if isinstance(error, NothingLearnedError):
+            return self._reach.why_nothing()
+        return wording.explain(error)
+
+    @abstractmethod
+    async def _deliver(self, text: str, **extras: Any) -> None: ...
+
+
+class Responder(BaseResponder):
+    """For a command, menu or button. `private` is how it means to answer; errors always are."""
+
+    def __init__(self, interaction: Interaction, *, private: bool) -> None:
+        super().__init__(
+            interaction.client, interaction.user, interaction.channel, interaction.permissions
+        )
+        self.interaction = interaction
+        self.is_admin = self.permissions.manage_guild
+        self._private = private
+        self._responding = asyncio.Lock()
+        self._deferred = False
+
+    def cool_down(self) -> None:
+        seconds = self.bot.cooldown_in(self.server)
+        if left := self.bot.cooldowns.wait((self.server.id, self.member.id), seconds):
+            raise UserError(f"Not so fast! Try again in {math.ceil(left)} s.")
+
+    async def _deliver(self, text: str, private: bool = False, **extras: Any) -> None:
+        """Long text goes in several messages, with the extras on the last."""
+        *parts, last = _split(text)
+        async with self._responding:
+            for part in parts:
+                await self._send(part, private or self._private)
+            await self._send(last, private or self._private, **extras)
+
+    async def _send(self, text: str, private: bool, **extras: Any) -> None:
+        interaction = self.interaction
+        if not interaction.response.is_done():
+            await interaction.response.send_message(text, ephemeral=private, **extras)
+        elif self._deferred and private == self._private and "tts" not in extras:
+            files = [extras["file"]] if "file" in extras else []
+            await interaction.edit_original_response(
+                content=text, view=extras.get("view"), attachments=files
+            )
+        else:
+            if self._deferred:  # its visibility was fixed when it was deferred
+                await interaction.delete_original_response()
+            await interaction.followup.send(text, ephemeral=private, **extras)
+        self._deferred = False
+
+    async def replace_prompt(self, text: str) -> None:
+        """Put `text` in place of the message whose button was pressed, until the answer comes."""
+        async with self._responding:
+            await self.interaction.response.edit_message(content=text, view=None)
+            self._deferred = True
+
+    async def show_progress(self, text: str) -> None:
+        async with self._responding:
+            if self._deferred:
+                await self.interaction.edit_original_response(content=text)
+
+    async def defer_when_slow(self) -> None:
+        await asyncio.sleep(_DEFER_AFTER)
+        async with self._responding:
+            if not self.interaction.response.is_done():
+                with suppress(discord.HTTPException):
+                    await self.interaction.response.defer(ephemeral=self._private, thinking=True)
+                    self._deferred = True
+
+    async def apologise(self, error: Exception) -> None:
+        """The one handler for all that a command or button raises."""
+        if isinstance(error, RefusedError) and error.reason is Reason.NO_CONSENT:
+            self.bot.cooldowns.refund((self.server.id, self.member.id))
+        view, found, sees = None, self._reach, self.interaction.app_permissions.view_channel
+        if not isinstance(error, UserError) or isinstance(error, HostError):
+            text = self._own_fault(error)
+        elif not isinstance(error, NothingLearnedError) or found.lacking:
+            text = self.explain(error)
+        elif not (sees or found.fed):
+            text = "I cannot see this channel. An admin can give me **View Channel** here."
+        elif self.is_admin and found.barriers:
+            lines, _, view = limits.explain(self.server.settings, self.member, found.barriers)
+            text = "\n".join(lines)
+        elif self.is_admin and not found.fed:
+            text = "I have learned nothing yet. Pick channels with `/markov-admin setup`."
+        else:
+            text = self.explain(error)
+        self._reach = reach.Reach(set(), {})
+        with suppress(discord.HTTPException):
+            await self.send(text, private=True, view=view)
+
+    def _own_fault(self, error: Exception) -> str:
+        if isinstance(error, discord.HTTPException) and error.code == _BLOCKED_BY_AUTOMOD:
+            return "This server's AutoMod blocked what I came up with. Please try again."
+        command = self.interaction.command
+        code = self.bot.report(error, command.qualified_name if command else "a button")
+        cause = "Something went wrong."
+        if isinstance(error, UnavailableError):
+            cause = "My database is locked or its disk is full, so I could not do that."
+        return f"{cause} Please try again, or give my host the reference `{code}`."
+
+
+def _split(text: str) -> list[str]:
+    parts = [""]
+    for line in text.splitlines() if len(text) > _LIMIT else [text]:
+        if len(parts[-1]) + len(line) >= _LIMIT and parts[-1]:
+            parts.append("")
+        parts[-1] += f"{line[: _LIMIT - 1]}\n"
+    if len(parts) > _MAX_PARTS:
+        parts[_MAX_PARTS - 1 :] = ["…and more than fits here."]
+    return [part.strip() for part in parts]

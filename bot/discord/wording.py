@@ -1,0 +1,53 @@
+"""Discord's words for errors from the layers below, and for names, numbers and lists."""
+
+from collections.abc import Sequence
+
+import discord
+
+from bot.errors import Reason, RefusedError, UserError
+from bot.formats.problems import FileError, Problem
+from bot.text.markup import AROUND_TAGS
+
+NAMES = {"channel": "a `channel`", "share": "`share:everywhere`", "unimport": "`unimport`"}
+
+_REFUSALS = {
+    Reason.NOTHING_IN_CHANNEL: "I have nothing from <#{channel}> that I may use here. Pick another"
+    " `channel`, or leave it out.",
+    Reason.NOTHING_BY_AUTHOR: "I have no messages by <@{author}> to use here. Pick someone else.",
+    Reason.NO_CONSENT: "<@{author}> has not agreed to be imitated. They can allow it with"
+    " `/markov-me imitation allow:True`.",
+    Reason.POST_EXPIRED: "{error} Ask for a new one with `/markov`.",
+    Reason.NOTHING_TO_SHARE: "{error} Start with `/markov-admin learn`.",
+    Reason.NOT_BLOCKED: "{error} Pick one from the list as you type.",
+    Reason.NO_SUCH_IMPORT: "{error} `/markov-admin status` lists them.",
+}
+_FILE_ADVICE = {Problem.NOT_TEXT: "Or give its `encoding`, such as utf-16 or cp1252."}
+_NAMED = 4
+
+
+def explain(error: UserError) -> str:
+    if isinstance(error, RefusedError) and error.reason in _REFUSALS:
+        return _REFUSALS[error.reason].format(error=error, **error.facts)
+    if isinstance(error, FileError):
+        return f"{plain(str(error))} {_FILE_ADVICE.get(error.problem, '')}"
+    return str(error)
+
+
+def plain(text: str) -> str:
+    """Someone's text, to be shown as it is."""
+    parts = AROUND_TAGS.split(text)  # a backslash in a custom emoji's name would break it
+    parts[::2] = [discord.utils.escape_markdown(part, ignore_links=False) for part in parts[::2]]
+    return "".join(parts)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(channel_ids: Sequence[int]) -> str:
+    """Channels as they read in a sentence: "#a, #b and #c", or "#a, #b, #c and 57 more"."""
+    names = [f"<#{id_}>" for id_ in channel_ids]
+    if len(names) > _NAMED:
+        names[_NAMED - 1 :] = [f"{len(names) - _NAMED + 1} more"]
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
