@@ -38,7 +38,19 @@ async def our_guild(database, file=None):
         if file:
             with formats.open_file(file) as reading:
                 await Import(guild, reading).run()
+            await guild.cache.prepare()
         yield guild
+
+
+def memory(pid, field="RssAnon"):
+    """In bytes. By default what is private, and so not what is mapped from files."""
+    return int(Path(f"/proc/{pid}/status").read_text().split(f"{field}:")[1].split()[0]) * 1024
+
+
+def processor_seconds(pid):
+    import psutil
+
+    return sum(psutil.Process(pid).cpu_times()[:2])
 
 
 def percentile(values, share):

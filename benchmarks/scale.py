@@ -8,6 +8,7 @@ import argparse
 import asyncio
 import gzip
 import json
+import os
 import tempfile
 import time
 from collections import Counter, defaultdict
@@ -16,8 +17,6 @@ from itertools import islice
 from pathlib import Path
 from random import Random
 from statistics import median
-
-import psutil
 
 from benchmarks import corpus
 from tests.loopback import BotProcess, Discord, File, UsualServer, until
@@ -50,7 +49,7 @@ class Scenario:
         sample = [row["text"] for row in self.rng.sample(rows, min(len(rows), 2000))]
         self.sentences = [text for text in sample if 5 < len(text.split()) < 25]
         self.words = [word for text in sample for word in text.split() if word.isalpha()]
-        self.figures = {}
+        self.figures, self.peak = {}, 0
 
     def lines(self, first, count, small_member=0):
         """Alice writes a tenth of it all, and Bob `small_member` messages."""
@@ -98,14 +97,62 @@ class Scenario:
         )
 
     def memory(self):
-        return psutil.Process(self.bot.pid).memory_info().rss
+        return corpus.memory(self.bot.pid)
+
+    async def watch_memory(self):
+        while True:
+            self.peak = max(self.peak, self.memory())
+            await asyncio.sleep(0.02)
+
+    def report_peak(self, title):
+        self.figures[title], self.peak = f"{self.peak / 1e6:.0f} MB", 0
+
+    def files(self):
+        return [self.bot.database, *self.bot.folder.glob("markov.db.index/*")]
+
+    async def restart(self, title, between):
+        """Time the first command of a new process."""
+        await self.bot.stop()
+        between()
+        await self.bot.start(watch_stalls=True)
+        await self.seconds(title, self.slash("markov")())
+
+    def empty_page_cache(self):
+        os.sync()
+        for path in self.files():
+            with path.open("rb") as file:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+    def remove_index(self):
+        for path in self.files()[1:]:
+            path.unlink()
+
+    async def index_written(self):
+        """Until the files stop changing and the bot is idle."""
+        before = None
+        while before != (before := (self.files(), corpus.processor_seconds(self.bot.pid) // 0.3)):
+            await asyncio.sleep(2)
+
+    async def cold_starts(self):
+        await self.restart("First `/markov`, index missing", self.remove_index)
+        watching = asyncio.create_task(self.watch_memory())
+        began = time.perf_counter()
+        await self.index_written()
+        self.figures["…until it is built"] = f"{time.perf_counter() - began - 2:.0f} s"
+        watching.cancel()
+        self.report_peak("Private memory, peak of building")
+        await self.restart("First `/markov`, cold page cache", self.empty_page_cache)
+        await self.restart("First `/markov`", lambda: None)
+        first_score = self.slash("markov-score", text=self.sentences[0])
+        await self.seconds("First `/markov-score` after that", first_score())
 
     async def command_line(self, count):
         guild, file = ("--guild", self.server.guild.id), self.bot.folder / "corpus.jsonl"
         with file.open("w") as out:
             out.writelines(self.lines(1, count, small_member=20))
         await self.cli("`import`", "import", file, *guild)
-        self.figures["Disk"] = f"{self.bot.database.stat().st_size / 1e6:.0f} MB"
+        database, *index = (path.stat().st_size / 1e6 for path in self.files())
+        self.figures["Database, index"] = f"{database:.0f}, {sum(index):.0f} MB"
         await self.cli("`say`", "say", *guild)
         await self.cli("`letters`", "letters", *guild)
         await self.cli("`score`", "score", self.sentences[0], *guild)
@@ -121,13 +168,6 @@ class Scenario:
         word, sentence = (partial(self.rng.choice, it) for it in (self.words, self.sentences))
         await slash("markov-admin learn", server.admin, channel=server.general)()
         await slash("markov-me imitation", server.bob, allow=True)()
-        before = self.memory()
-        cold = asyncio.create_task(self.seconds("Cold `/markov`", slash("markov")()))
-        await self.seconds(
-            "Cold autocomplete", server.alice.autocomplete(here, "markov", seed="he")
-        )
-        await cold
-        self.figures["Memory held"] = f"{(self.memory() - before) / 1e6:.0f} MB"
 
         async def mention():
             message = here.post(server.alice, f"{server.me.mention} {sentence()}")
@@ -158,7 +198,7 @@ class Scenario:
             "`/markov-admin status`": slash("markov-admin status", server.admin),
         }.items():
             await self.latency(title, act, rounds=10)
-        self.figures["Process, after all commands"] = f"{self.memory() / 1e6:.0f} MB"
+        self.figures["Private memory, after all commands"] = f"{self.memory() / 1e6:.0f} MB"
 
     async def merge_and_erase(self, count):
         """An upload of a fifteenth more makes the index merge, while members go on asking."""
@@ -170,6 +210,7 @@ class Scenario:
             reply = await upload()
             await until(lambda: "learned" in reply.content, PATIENCE)
 
+        watching = asyncio.create_task(self.watch_memory())
         importing = asyncio.create_task(self.seconds("`/markov-admin import`", imported()))
         waits = []
         while not importing.done() or len(waits) < count // 10_000:
@@ -178,10 +219,9 @@ class Scenario:
         self.figures["Slowest `/markov` while merging"] = f"{max(waits) * 1000:.0f} ms"
         await self.seconds("`optout`, a tenth of all", slash("markov-me optout")())
         await self.seconds("`/markov` after that", slash("markov", server.bob)())
-        status = Path(f"/proc/{self.bot.pid}/status").read_text()
-        self.figures["Process, peak"] = (
-            f"{int(status.split('VmHWM:')[1].split()[0]) * 1.024e-3:.0f} MB"
-        )
+        await self.index_written()
+        watching.cancel()
+        self.report_peak("Private memory, peak of merging and erasing")
         self.figures["Longest stall of the event loop"] = f"{self.bot.longest_stall * 1000:.0f} ms"
         self.figures["Late acknowledgements"] = len(self.discord.violations)
 
@@ -194,10 +234,10 @@ async def measure(rows, count, memory_mb):
             scenario = Scenario(discord, bot, rows[:count])
             await scenario.command_line(count)
             await bot.start(watch_stalls=True)
+            await scenario.cold_starts()
             await scenario.commands()
             await scenario.merge_and_erase(count)
             assert "ERROR" not in bot.log, bot.log
-            scenario.figures["All in memory"] = "no" if "memory_mb" in bot.log else "yes"
             return scenario.figures
 
 

@@ -1,18 +1,21 @@
-"""The time that one question may take. Each search is bounded too; this bounds their sum."""
+"""The time that one question may take. Each search is bounded too; this bounds their sum.
 
+Questions that turn out slow take turns, so that between them they leave the others some of the
+interpreter, and need scratch memory for only one.
+"""
+
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from math import inf
+from dataclasses import dataclass
 
 from bot.errors import UserError
 
-SETTLE_AFTER = 0.5
-"""Seconds after which the best answer so far will do."""
-GIVE_UP_AFTER = 10.0
-
-_began: ContextVar[float] = ContextVar("began", default=inf)
+_SLOW_AFTER = 0.03
+_SETTLE_AFTER = 0.3
+_GIVE_UP_AFTER = 10.0
 
 
 class TooSlowError(UserError):
@@ -20,19 +23,39 @@ class TooSlowError(UserError):
         super().__init__("That took me too long. Please try again, or with fewer words.")
 
 
+@dataclass
+class _Question:
+    began: float
+    at_the_end: ExitStack
+    is_slow: bool = False
+
+
+_current: ContextVar[_Question | None] = ContextVar("question", default=None)
+_slow_turn = threading.Lock()
+
+
 @contextmanager
 def running() -> Iterator[None]:
-    token = _began.set(time.monotonic())
-    try:
+    with ExitStack() as stack:
+        stack.callback(_current.reset, _current.set(_Question(time.monotonic(), stack)))
         yield
-    finally:
-        _began.reset(token)
+
+
+def check(*, slow: bool = False) -> None:
+    """Call it between steps, and with `slow` before one that is known to be long."""
+    if question := _current.get():
+        taken = time.monotonic() - question.began
+        if taken > _GIVE_UP_AFTER:
+            raise TooSlowError
+        if not question.is_slow and (slow or taken > _SLOW_AFTER):
+            if not _slow_turn.acquire(timeout=_GIVE_UP_AFTER - taken):
+                raise TooSlowError
+            question.at_the_end.callback(_slow_turn.release)
+            question.is_slow = True
 
 
 def is_late() -> bool:
-    return time.monotonic() - _began.get() > SETTLE_AFTER
-
-
-def check() -> None:
-    if time.monotonic() - _began.get() > GIVE_UP_AFTER:
-        raise TooSlowError
+    """Whether the best answer so far will have to do."""
+    check()
+    question = _current.get()
+    return question is not None and time.monotonic() - question.began > _SETTLE_AFTER

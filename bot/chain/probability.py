@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from math import log
 
+from bot.chain import deadline
 from bot.chain.index import Index
 from bot.chain.tally import Tally
 
@@ -23,6 +24,7 @@ class Model:
 
         `own` is a stored message, with its boundaries, whose counts are left out.
         """
+        deadline.check()
         left_out: _LeftOut = defaultdict(Counter)
         for at in range(1, len(own)):
             for start in range(max(at - self._order, 0), at + 1):

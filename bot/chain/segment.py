@@ -172,6 +172,7 @@ class Segment:
 
     def _find_long(self, numbers: list[int], span: range) -> Sequence[int]:
         """Start from the run's rarest stretch, and compare the rest."""
+        deadline.check()
         suffixes, depth, shift = self.suffixes, self.suffixes.depth, 0
         for start in range(len(numbers) - depth, 0, -depth):
             if len(span) > _FEW and len(other := suffixes.span(numbers[start:][:depth])) < len(

@@ -4,6 +4,8 @@ import time
 from typing import Protocol
 
 _IDLE_SECONDS = 300
+_MOST_REMEMBERED = 48 << 20
+"""Bytes of scopes, counts and letter chains kept between questions, for all servers together."""
 
 
 class Tenant(Protocol):
@@ -15,26 +17,36 @@ class Tenant(Protocol):
 
     def drop(self) -> None: ...
 
+    def forget(self, limit: int) -> int:
+        """Forget what it remembers down to a number of bytes, and give those that are left."""
+
 
 class Budget:
     def __init__(self, limit: int) -> None:
         self.limit = limit
         self.loaded: dict[Tenant, tuple[int, float]] = {}
         """The bytes held and the time of the last use, least recently used first."""
+        self._remembered: dict[Tenant, int] = {}
         self._total = 0
 
     def release(self, tenant: Tenant) -> None:
         self._total -= self.loaded.pop(tenant, (0, 0))[0]
+        self._remembered.pop(tenant, None)
 
     def charge(self, tenant: Tenant, nbytes: int) -> None:
         """Make room by dropping others, but none that is slow to load and within its share."""
         self.release(tenant)
-        self.loaded[tenant] = nbytes, time.monotonic()
-        self._total += nbytes
-        while self._total > self.limit:
-            if not (other := next((it for it in self.loaded if self._may_go(it, tenant)), None)):
-                break
-            other.drop()
+        remembered = tenant.forget(_MOST_REMEMBERED)
+        self.loaded[tenant] = nbytes + remembered, time.monotonic()
+        self._total += nbytes + remembered
+        if remembered > _MOST_REMEMBERED // 1000:
+            self._remembered[tenant] = remembered
+            for other in [it for it in self._remembered if it is not tenant and not it.busy]:
+                if sum(self._remembered.values()) > _MOST_REMEMBERED:
+                    other.forget(0)
+                    del self._remembered[other]
+        while self._total > self.limit and (in_the_way := self._next_to_go(tenant)):
+            in_the_way.drop()
 
     def share(self, tenant: Tenant) -> int:
         """An equal part among the large ones in use, and whatever the others leave."""
@@ -44,9 +56,9 @@ class Budget:
     def _is_rooted(self, tenant: Tenant) -> bool:
         return tenant.wanted > 0 and time.monotonic() - self.loaded[tenant][1] < _IDLE_SECONDS
 
-    def _may_go(self, other: Tenant, tenant: Tenant) -> bool:
-        if other is tenant:
-            return False
-        if self._is_rooted(other):
-            return self.loaded[other][0] > self.share(other) * 1.25
-        return not other.busy
+    def _next_to_go(self, tenant: Tenant) -> Tenant | None:
+        for other, (held, _) in self.loaded.items():
+            stays = self._is_rooted(other) and held <= self.share(other) * 1.25
+            if other is not tenant and not other.busy and not stays:
+                return other
+        return None

@@ -24,7 +24,6 @@ _BYTES_PER_WORD = 19
 """What a word usually takes once indexed, with its share of its message and of the lexicon."""
 _OVERHEAD = 16_000
 """Bytes of Python objects for each stretch, which count with thousands of servers."""
-_MOST_REMEMBERED = 56 << 20
 _REST = 10
 """Past a first burst, rewriting files after erasures takes one part in this many of the time."""
 _BURST_SECONDS = 30
@@ -62,6 +61,15 @@ class IndexCache:
     def drop(self) -> None:
         self._stretches, self._stale = [], True
         self._budget.release(self)
+
+    def forget(self, limit: int) -> int:
+        segments = [stretch.segment for stretch in self._stretches if stretch.segment]
+        for keep in (4, 2, 1, 0):
+            if (remembered := sum(segment.remembered for segment in segments)) <= limit:
+                return remembered
+            for segment in segments:
+                segment.forget(keep)
+        return 0
 
     async def close(self) -> None:
         if self._upkeep:
@@ -125,14 +133,7 @@ class IndexCache:
         def answer(news: News | None) -> T:
             if news:
                 self._stretches = news.apply()
-            index = Index.of(stretch.segment for stretch in self._stretches)
-            try:
-                return work(index)
-            finally:
-                for keep in (4, 2, 1, 0):
-                    if sum(segment.remembered for segment in index.segments) > _MOST_REMEMBERED:
-                        for segment in index.segments:
-                            segment.forget(keep)
+            return work(Index.of(stretch.segment for stretch in self._stretches))
 
         try:
             return await asyncio.to_thread(answer, await self._news())
@@ -147,9 +148,7 @@ class IndexCache:
 
     def _private_bytes(self) -> int:
         return _OVERHEAD + sum(
-            _OVERHEAD + it.segment.remembered + (0 if it.file else it.nbytes)
-            for it in self._stretches
-            if it.segment
+            _OVERHEAD + (0 if it.file else it.nbytes) for it in self._stretches if it.segment
         )
 
     async def _news(self) -> News | None:

@@ -1,17 +1,16 @@
 """The slow work on indexes: reading, merging and saving stretches, for one server at a time."""
 
 import asyncio
-import ctypes
 import logging
 import os
 import sqlite3
-import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
+from bot import tuning
 from bot.errors import UnavailableError
 from bot.index import files, stretches
 from bot.index.building import Builder
@@ -68,7 +67,7 @@ class Workshop:
                         "The index of guild %d stays in memory for now: %s", guild_id, error
                     )
             if is_large:
-                await asyncio.to_thread(_give_back_scratch)
+                await asyncio.to_thread(tuning.give_back_scratch)
             return stretch
 
     async def _read_on(self, guild_id: int, gap: Stretch, floor: int) -> Stretch:
@@ -109,9 +108,3 @@ class Workshop:
         """Remove the files that are no longer listed, among them all that hold erased text."""
         if self._all_files:
             await self._database.maintain(self._all_files.sweep)
-
-
-def _give_back_scratch() -> None:
-    """glibc keeps what a sort has freed, unless it is asked."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import gc
 import logging
 import sqlite3
 from collections.abc import AsyncIterator, Callable, Collection, Sequence
@@ -13,6 +12,7 @@ from pathlib import Path
 from random import Random
 from typing import NoReturn, TypeVar
 
+from bot import tuning
 from bot.errors import HostError, UnavailableError
 from bot.index.budget import Budget
 from bot.index.cache import IndexCache
@@ -31,8 +31,6 @@ log = logging.getLogger(__name__)
 
 _COMMIT_EVERY = 0.25
 _TIDY_EVERY = 1.0
-_ALLOCATIONS_PER_COLLECTION = 50_000
-"""Learning and loading make many lists and no cycles: Python's default spends a tenth on them."""
 _MAX_WAITING = 64 << 20
 """Bytes of events kept in memory while the database cannot be written, before the bot gives up."""
 
@@ -57,7 +55,7 @@ class Servers:
     async def open(
         cls, path: Path | None, key: str = "", *, memory_mb: int, rng: Random
     ) -> AsyncIterator[Servers]:
-        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+        tuning.tune()
         async with Database.open(path, key) as database:
             self = cls(database, memory_mb, rng)
             await self.workshop.sweep()

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from bot.chain import deadline
 from bot.chain.arrays import Numbers, running_total, spread
 from bot.chain.index import Index
 from bot.chain.lexicon import BOUNDARY, Lexicon
@@ -18,8 +19,11 @@ from bot.text import letters
 
 GAP = " "
 MAX_ORDER = 6
-WINDOW = 3_500_000
-"""Characters, each word's gap included: about 50,000 chat messages."""
+WINDOW = 2_000_000
+"""Characters, each word's gap included: about 30,000 chat messages."""
+
+_QUICK = 100_000
+"""Words that are spelled out in a moment."""
 
 
 def words(visible: Visible) -> Index:
@@ -63,6 +67,7 @@ def _newest(segment: Segment) -> tuple[Numbers, Numbers]:
 
 
 def _spelled(segment: Segment) -> Segment | None:
+    deadline.check(slow=segment.size > _QUICK)
     messages, rows = segment.messages, segment.rows()
     used = np.unique(messages.lexicon.folds_to[messages.word_counts(rows) > 0])
     texts = [spelled and spelled + GAP for spelled in (letters(segment.keys[n]) for n in used.data)]

@@ -10,7 +10,8 @@ from contextlib import suppress
 from bot.text.markup import TAG
 
 _GAP = r"[\n\x01().*_\-/‐-―－]{1,3}"
-_HINT = re.compile(r"\d(?:[\W_]{0,3}+\d){3}|:[0-9a-fA-F]{0,4}+:")
+_HINT = re.compile(r"\d(?:[\W_]{0,3}+\d){3}")
+_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _DAY = r"[0-3]?\d"
 _DOTTED = r"(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)"
 _FOUND = re.compile(
@@ -34,12 +35,22 @@ _FEWEST_IF_MARKED = 7
 
 def without_numbers(text: str) -> str:
     """The words of a message, less those that are part of such a number."""
-    while _HINT.search(text):
+    while _may_hold_one(text):
         left = _FOUND.sub(lambda found: "\0" if _is_private(found) else found[0], text)
         if left == text:
             break
         text = "\n".join(word for word in left.split("\n") if "\0" not in word)
     return text
+
+
+def _may_hold_one(text: str) -> bool:
+    """Every message comes here, and translating bytes is many times quicker than a search."""
+    if ":" in text and ("::" in text or text.count(":") > 6):
+        return True
+    if not text.isascii():
+        return _HINT.search(text) is not None
+    shape = text.encode().translate(_DIGITS_AS_ZERO, b"\n\x01().*_-/")
+    return shape.find(b"0000") >= 0 and (b"0000000" in shape or text.count(".") > 2)
 
 
 def _is_private(found: re.Match[str]) -> bool:
