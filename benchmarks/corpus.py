@@ -27,13 +27,13 @@ def peer_text(texts):
 
 
 @asynccontextmanager
-async def our_guild(database, file=None):
+async def our_guild(database, file=None, key=""):
     """The guild in a database, after learning a file as `markov-bot import` does."""
     from bot import formats
     from bot.servers.importing import Import
     from bot.servers.registry import Servers
 
-    async with Servers.open(database, memory_mb=4096, rng=Random(1)) as servers:
+    async with Servers.open(database, key, memory_mb=4096, rng=Random(1)) as servers:
         guild = servers.get(GUILD)
         if file:
             with formats.open_file(file) as reading:

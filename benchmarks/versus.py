@@ -1,14 +1,17 @@
-"""Speed, memory and disk beside markovify. Every phase runs alone, in a fresh process."""
+"""Speed, memory and disk beside markovify and cobe. Every phase runs alone, in a fresh process."""
 
 import argparse
 import asyncio
 import gc
 import json
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -20,13 +23,16 @@ from benchmarks import corpus
 MEASURES = {
     "learn": ("Learning a file", "s", 1),
     "message": ("An original message, median", "ms", 1e3),
+    "plain": ("The same at order 2", "ms", 1e3),
     "seeded": ("From a word anywhere, median", "ms", 1e3),
     "cold": ("Cold start to first message", "s", 1),
     "held": ("Memory that a loaded guild holds", "MB", 1e-6),
     "peak": ("Peak memory of the process", "MB", 1e-6),
-    "disk": ("Disk", "MB", 1e-6),
+    "disk": ("Disk, without our index", "MB", 1e-6),
+    "index": ("Our index", "MB", 1e-6),
 }
 MESSAGES, SEEDS = 200, 40
+KEY = "a key for the benchmark"
 
 
 def resident():
@@ -36,8 +42,7 @@ def resident():
 
 def peak():
     """`getrusage` would report the parent's peak, which a child inherits."""
-    status = Path("/proc/self/status").read_text()
-    return int(status.split("VmHWM:")[1].split()[0]) * 1024
+    return corpus.memory(os.getpid(), "VmHWM")
 
 
 async def timed(work):
@@ -47,7 +52,7 @@ async def timed(work):
     return time.perf_counter() - start
 
 
-async def peer_learns(folder):
+async def markovify_learns(folder):
     import markovify
 
     def learn():
@@ -58,7 +63,7 @@ async def peer_learns(folder):
     return {"learn": await timed(learn), "disk": (folder / "model.json").stat().st_size}
 
 
-async def peer_speaks(folder):
+async def markovify_speaks(folder):
     import markovify
 
     before, start = resident(), time.perf_counter()
@@ -72,24 +77,57 @@ async def peer_speaks(folder):
             model.make_sentence_with_start(word, strict=False)
 
     seeds = json.loads((folder / "seeds.json").read_text())
+    message = median([await timed(model.make_sentence) for _ in range(MESSAGES)])
     return found | {
-        "message": median([await timed(model.make_sentence) for _ in range(MESSAGES)]),
+        "message": message,
+        "plain": message,
         "seeded": median([await timed(lambda word=word: from_word(word)) for word in seeds]),
     }
 
 
-async def we_learn(folder):
-    import bot.cli  # noqa: F401  (imports are not timed, on either side)
+async def cobe_learns(folder):
+    from cobe.brain import Brain
+
+    def learn():
+        brain = Brain(str(folder / "model.cobe"))
+        brain.start_batch_learning()
+        for line in (folder / "corpus.txt").read_text("utf-8").split("\n"):
+            brain.learn(line)
+        brain.stop_batch_learning()
+
+    return {"learn": await timed(learn), "disk": (folder / "model.cobe").stat().st_size}
+
+
+async def cobe_speaks(folder):
+    """With no time for more candidates: its default is to spend half a second on them."""
+    from cobe.brain import Brain
+
+    before, start = resident(), time.perf_counter()
+    brain = Brain(str(folder / "model.cobe"))
+    brain.reply("", loop_ms=0)
+    found = {"cold": time.perf_counter() - start, "peak": peak(), "held": resident() - before}
+    seeds = json.loads((folder / "seeds.json").read_text())
+    return found | {
+        "message": median(
+            [await timed(lambda: brain.reply("", loop_ms=0)) for _ in range(MESSAGES)]
+        ),
+        "seeded": median([await timed(lambda w=word: brain.reply(w, loop_ms=0)) for word in seeds]),
+    }
+
+
+async def we_learn(folder, key=""):
+    import bot.cli  # noqa: F401  (imports are not timed, on any side)
 
     async def learn():
-        async with corpus.our_guild(folder / "markov.db", folder / "corpus.jsonl"):
+        async with corpus.our_guild(folder / "model.db", folder / "corpus.jsonl", key):
             pass
 
     seconds = await timed(learn)
-    return {"learn": seconds, "disk": sum(f.stat().st_size for f in folder.glob("markov.db*"))}
+    index = sum(file.stat().st_size for file in folder.glob("model.db.index/*"))
+    return {"learn": seconds, "disk": (folder / "model.db").stat().st_size, "index": index}
 
 
-async def we_speak(folder):
+async def we_speak(folder, key=""):
     import bot.cli  # noqa: F401
     from bot.errors import UserError
     from bot.speech import generation
@@ -100,27 +138,40 @@ async def we_speak(folder):
             await guild.think(guild.origins, generation.say, generation.Request(**options))
 
     before, start = resident(), time.perf_counter()
-    async with corpus.our_guild(folder / "markov.db") as guild:
+    async with corpus.our_guild(folder / "model.db", key=key) as guild:
         await say()
-        found = {"cold": time.perf_counter() - start, "peak": peak(), "held": resident() - before}
+        found = {"cold": time.perf_counter() - start}
+        await guild.cache.complete()
+        found |= {"peak": peak(), "held": resident() - before}
         seeds = json.loads((folder / "seeds.json").read_text())
         seeded = [await timed(lambda w=word: say(seed=w, position="anywhere")) for word in seeds]
         messages = [await timed(say) for _ in range(MESSAGES)]
-    return found | {"message": median(messages), "seeded": median(seeded)}
+        plain = [await timed(lambda: say(order=2)) for _ in range(MESSAGES)]
+    return found | {"plain": median(plain), "message": median(messages), "seeded": median(seeded)}
 
 
-PHASES = {phase.__name__: phase for phase in (peer_learns, we_learn, peer_speaks, we_speak)}
+SIDES = {
+    "markovify": (markovify_learns, markovify_speaks),
+    "cobe": (cobe_learns, cobe_speaks),
+    "markov-bot": (we_learn, we_speak),
+    "…with a key": (partial(we_learn, key=KEY), partial(we_speak, key=KEY)),
+}
 
 
-def run_phase(name, folder):
-    command = [sys.executable, "-m", __spec__.name, str(folder), "--phase", name]
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+def run_side(side, folder):
+    found = {}
+    for phase in "01":
+        command = [sys.executable, "-m", __spec__.name, str(folder), "--phase", side, phase]
+        found |= json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    for path in folder.glob("model.*"):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    return found
 
 
-def compare(path, count, runs):
+def compare(path, count, runs, sides):
     rows, rng = corpus.rows(path, count), Random(1)
     words = [word for row in rng.sample(rows, min(len(rows), 2000)) for word in row["text"].split()]
-    results = {"peer": [], "we": []}
+    results = {side: [] for side in sides}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         corpus.write_rows(folder / "corpus.jsonl", rows)
@@ -128,15 +179,19 @@ def compare(path, count, runs):
         seeds = rng.sample([word for word in words if word.isalpha()], SEEDS)
         (folder / "seeds.json").write_text(json.dumps(seeds))
         for _ in range(runs):
-            (folder / "markov.db").unlink(missing_ok=True)
-            results["peer"].append(
-                run_phase("peer_learns", folder) | run_phase("peer_speaks", folder)
-            )
-            results["we"].append(run_phase("we_learn", folder) | run_phase("we_speak", folder))
-    corpus.print_header(f"{len(rows):,} messages", "markovify", "markov-bot", "Ratio")
+            for side, found in results.items():
+                found.append(run_side(side, folder))
+    corpus.print_header(f"{len(rows):,} messages", *sides, "markovify ÷ markov-bot")
     for key, (title, unit, scale) in MEASURES.items():
-        peer, we = (median(run[key] for run in side) * scale for side in results.values())
-        corpus.print_row(title, f"{peer:.4g} {unit}", f"{we:.3g} {unit}", f"{peer / we:.1f}×")
+        figures = {
+            side: median(run[key] for run in found) * scale
+            for side, found in results.items()
+            if key in found[0]
+        }
+        cells = (f"{figures[side]:.4g} {unit}" if side in figures else "" for side in sides)
+        compared = {"markovify", "markov-bot"} <= figures.keys()
+        ratio = f"{figures['markovify'] / figures['markov-bot']:.1f}×" if compared else ""
+        corpus.print_row(title, *cells, ratio)
 
 
 if __name__ == "__main__":
@@ -144,10 +199,12 @@ if __name__ == "__main__":
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--messages", type=int, nargs="+", default=[50_000, 500_000])
     parser.add_argument("--runs", type=int, default=3, help="each figure is the median of these")
-    parser.add_argument("--phase", choices=PHASES, help=argparse.SUPPRESS)
+    parser.add_argument("--sides", nargs="+", choices=SIDES, default=list(SIDES))
+    parser.add_argument("--phase", nargs=2, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.phase:
-        print(json.dumps(asyncio.run(PHASES[arguments.phase](arguments.corpus))))
+        side, phase = arguments.phase
+        print(json.dumps(asyncio.run(SIDES[side][int(phase)](arguments.corpus))))
     else:
         for count in arguments.messages:
-            compare(arguments.corpus, count, arguments.runs)
+            compare(arguments.corpus, count, arguments.runs, arguments.sides)

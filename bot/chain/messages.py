@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
@@ -53,11 +53,11 @@ class Messages:
 
     @classmethod
     def of(
-        cls, columns: Columns, words: Sequence[str], folding: Callable[[str], str] = fold
+        cls, columns: Columns, words: Iterable[str], folding: Callable[[str], str] = fold
     ) -> Messages:
         """`words` has an empty string before, between and after the messages."""
         seen: defaultdict[str, int] = defaultdict(count(1).__next__, {"": BOUNDARY})
-        in_order_seen = np.fromiter(map(seen.__getitem__, words), np.uint32, len(words))
+        in_order_seen = np.fromiter(map(seen.__getitem__, words), np.uint32)
         lexicon, numbers = Lexicon.of(list(seen), folding)
         return cls.numbered(columns, lexicon, numbers[in_order_seen])
 
@@ -104,7 +104,7 @@ class Messages:
 
     def keys_at(self, positions: Numbers | Offsets) -> Offsets:
         """The numbers that the keys at these positions have in the lexicon."""
-        return self.lexicon.folds_to.take(self.words.take(positions, mode="clip"))
+        return self.lexicon.folds_to.take(self.words.take(positions, mode="clip"), mode="clip")
 
     def word_counts(self, rows: Numbers | Offsets, boundaries: int = 0) -> Numbers:
         """How often these rows use each word of the lexicon."""

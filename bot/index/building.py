@@ -1,11 +1,12 @@
 """From stored rows to a segment."""
 
 from collections.abc import Sequence
+from itertools import chain, compress
 
 import numpy as np
 
 from bot.chain.arrays import nbytes
-from bot.chain.messages import Columns, Messages
+from bot.chain.messages import Messages
 from bot.chain.segment import Segment
 from bot.chain.suffixes import Suffixes
 from bot.store.learned import Page
@@ -21,25 +22,26 @@ _JOIN_FROM = 16 << 20
 class Builder:
     def __init__(self, pages: Sequence[Page] = ()) -> None:
         self._pieces: list[Messages] = []
+        self.expected = 0
+        """Roughly the bytes of the finished segment."""
         for page in pages:
             self.add(page)
 
-    @property
-    def expected(self) -> int:
-        """Roughly the bytes of the finished segment."""
-        return sum(nbytes(piece) + piece.words.nbytes * 3 // 2 for piece in self._pieces)
-
     def add(self, page: Page) -> None:
+        columns = page.columns
         # An earlier release stored private numbers, and the messages of deleted accounts.
-        texts = [
-            without_numbers(text.decode()) if author != DELETED_USER else ""
-            for _, _, author, _, text, _ in page.rows
-        ]
-        if rows := [row[:4] for row, text in zip(page.rows, texts, strict=True) if text]:
-            words = "\n\n".join(filter(None, texts)).split("\n")
-            self._pieces.append(Messages.of(Columns.of(*np.array(rows).T), ["", *words, ""]))
+        texts = list(map(without_numbers, page.texts))
+        kept = np.fromiter(map(bool, texts), np.bool_) & (columns.authors != DELETED_USER)
+        if kept.any():
+            lines = (f"{text}\n".split("\n") for text in compress(texts, kept.tolist()))
+            self._pieces.append(
+                Messages.of(
+                    columns.take(np.flatnonzero(kept)), chain([""], chain.from_iterable(lines))
+                )
+            )
         if sum(map(nbytes, self._pieces[1:])) > _JOIN_FROM:
             self._pieces = [self._joined()]
+        self.expected = sum(nbytes(piece) + piece.words.nbytes * 3 // 2 for piece in self._pieces)
 
     def finish(self) -> Segment | None:
         return Segment(Suffixes.of(self._joined(), DEPTH)) if self._pieces else None

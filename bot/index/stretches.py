@@ -77,7 +77,7 @@ def look(tx: Transaction, known: Sequence[Stretch], folder: Folder | None, floor
             news.kept.append((replace(stretch, file=""), erased[stretch.erasures]))
     for low, high in _gaps([stretch for stretch, _ in news.kept], journal.last_serial(tx)):
         page = learned.page(tx, low, high, floor)
-        gap = Stretch(low, high, tx.erasures, None, whole=page.is_last)
+        gap = Stretch(low, high, tx.erasures, None, whole=page.reached is None)
         news.read.append(
             (gap, page if gap.whole else learned.page(tx, low, high, floor, newest=True))
         )

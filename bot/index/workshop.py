@@ -6,6 +6,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
+from contextlib import aclosing
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -19,7 +20,9 @@ from bot.index.stretches import Stretch
 from bot.store import journal, learned
 from bot.store.database import Database
 from bot.store.journal import IndexFile
+from bot.store.learned import Page
 from bot.store.transaction import Transaction
+from bot.tasks import ahead
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -73,12 +76,19 @@ class Workshop:
     async def _read_on(self, guild_id: int, gap: Stretch, floor: int) -> Stretch:
         """Page by page, as one long transaction would keep erased text in the write-ahead log."""
         builder, reached = Builder(), gap.low
-        while reached < gap.high and builder.expected < self.largest:
-            page = await self.read(
-                guild_id, partial(learned.page, low=reached, high=gap.high, floor=floor)
-            )
-            await asyncio.to_thread(builder.add, page)
-            reached = gap.high if page.is_last else page.rows[-1][-1]
+
+        async def fetch() -> Page | None:
+            nonlocal reached
+            if reached >= gap.high or builder.expected >= self.largest:
+                return None
+            read = partial(learned.page, low=reached, high=gap.high, floor=floor)
+            page = await self.read(guild_id, read)
+            reached = page.reached or gap.high
+            return page
+
+        async with aclosing(ahead(fetch)) as pages:
+            async for page in pages:
+                await asyncio.to_thread(builder.add, page)
         return Stretch(gap.low, reached, gap.erasures, await asyncio.to_thread(builder.finish))
 
     async def _store(self, guild_id: int, stretch: Stretch) -> Stretch:

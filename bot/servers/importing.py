@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import aclosing
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any
@@ -21,6 +22,7 @@ from bot.store.learning import KNOWN, LEARNED
 from bot.store.origins import Origin
 from bot.store.transaction import Transaction
 from bot.store.transfer import Manifest
+from bot.tasks import ahead
 
 Progress = Callable[[float], object]
 
@@ -100,9 +102,12 @@ class Import:
             await self.server.write(transfer.restore_choices, restoring)
         runs = self.file.batches(1_000, trusted=self.trusted)
         try:
-            while batch := await asyncio.to_thread(self._next_batch, runs):
-                self.summary.outcomes += await self.server.write(self._store, batch)
-                on_progress(self.file.progress())
+            async with aclosing(
+                ahead(partial(asyncio.to_thread, self._next_batch, runs))
+            ) as batches:
+                async for batch in batches:
+                    self.summary.outcomes += await self.server.write(self._store, batch)
+                    on_progress(self.file.progress())
         except FileError as error:
             error.kept = self.summary.outcomes[LEARNED]
             raise

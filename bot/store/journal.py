@@ -85,7 +85,7 @@ def list_file(tx: Transaction, file: IndexFile, erasures: int, ids: Numbers) -> 
     It holds these ids, as they were after that many erasures.
     """
     erased = erased_since(tx, erasures)
-    if not tx.slot or erased is None or np.isin(erased, ids).any():
+    if not tx.slot or erased is None or (len(erased) and np.isin(ids, erased).any()):
         return False
     if any(low < edge < high for low, high, _ in files(tx) for edge in file[:2]):
         return False  # another process got further

@@ -6,8 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate, repeat
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
+from bot.chain.messages import Columns
 from bot.message import Message
 from bot.store import journal
 from bot.store.transaction import AMONG, Transaction, listed
@@ -15,18 +17,21 @@ from bot.text import join
 
 LAST_ID = 2**63 - 1
 PAGE_BYTES = 1_200_000
-"""Pages and batches are measured by their text, as a message may be one word or a thousand."""
-ROW_BYTES = 20
+"""Pages are measured by their text, as a message may be one word or a thousand."""
+_ROW_BYTES = 20
 """What a message counts for besides its text."""
 
+_LONGEST = 4_000
 _AT_ONCE = 10_000
 _COLUMNS = "id, origin, author, answers, bytes, serial"
 
 
 class Page(NamedTuple):
-    rows: list[tuple[int, int, int, int, bytes, int]]
-    """Id, origin, author, the id that it answers, its words on lines, and serial."""
-    is_last: bool
+    columns: Columns
+    texts: list[str]
+    """Each has a word on each line."""
+    reached: int | None
+    """The last serial that was read, unless that was all."""
 
 
 def add(tx: Transaction, messages: Sequence[Message], origins: list[int], texts: list[str]) -> None:
@@ -107,10 +112,12 @@ def _count(
         "UPDATE origins SET messages = messages + ?, words = words + ? WHERE id = ?",
         np.column_stack([messages * way, (breaks + messages) * way, distinct]).tolist(),
     )
-    by_author = Counter(authors)
-    tx.db.executemany(
-        "INSERT INTO authors VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET messages=messages+?3",
-        [(tx.slot, author, count * way) for author, count in sorted(by_author.items())],
+    by_author = dict(sorted(Counter(authors).items()))
+    tx.run(
+        "INSERT INTO authors SELECT ?1, CAST(key AS INTEGER), value * ?3 FROM json_each(?2)"
+        " WHERE true ON CONFLICT DO UPDATE SET messages = messages + excluded.messages",
+        msgspec.json.encode(by_author).decode(),
+        way,
     )
     if way < 0:
         sql = f"DELETE FROM authors WHERE guild = ?1 AND id {AMONG} AND NOT messages"
@@ -175,19 +182,28 @@ def nth_newest(tx: Transaction, count: int) -> int:
 
 def page(tx: Transaction, low: int, high: int, floor: int, *, newest: bool = False) -> Page:
     """The first messages, or the newest, with `low < serial <= high` and ids from `floor` on."""
-    cursor = tx.db.execute(
-        f"SELECT {_COLUMNS} FROM messages {'INDEXED BY messages_by_id' * newest}"
-        " CROSS JOIN texts USING (serial) WHERE guild = ? AND serial > ? AND serial <= ?"
-        + (" AND id >= ? ORDER BY id DESC" if newest else " AND +id >= ? ORDER BY serial"),
-        (tx.slot, low, high, floor),
-    )
-    rows, left = [], PAGE_BYTES
-    for row in cursor:
-        rows.append(row)
-        if (left := left - len(row[4]) - ROW_BYTES) <= 0:
-            cursor.close()
-            break
-    return Page(rows, is_last=left > 0)
+    columns: list[list[int]] = [[] for _ in Columns._fields]
+    texts: list[str] = []
+    left, ceiling = PAGE_BYTES, LAST_ID
+    while left > 0:
+        # SQLite gathers the rows, as Python would wait for the interpreter after each of them.
+        ((*numbers, text, serial, oldest),) = tx.run(
+            "SELECT json_group_array(id), json_group_array(origin), json_group_array(author),"
+            " json_group_array(answers), group_concat(bytes, char(10, 10)), max(serial), min(id)"
+            f" FROM (SELECT {_COLUMNS} FROM messages {'INDEXED BY messages_by_id' * newest}"
+            " CROSS JOIN texts USING (serial) WHERE guild = ?1 AND serial > ? AND serial <= ? AND"
+            f" {'id' if newest else '+id'} BETWEEN ? AND ?"
+            f" ORDER BY {'id DESC' if newest else 'serial'} LIMIT {PAGE_BYTES // _LONGEST + 1})",
+            *(low, high, floor, ceiling),
+        )
+        if text is None:
+            return Page(Columns.of(*columns), texts, None)
+        for column, some in zip(columns, numbers, strict=True):
+            column.extend(msgspec.json.decode(some))
+        texts += (found := text.split("\n\n"))
+        left -= len(text) + _ROW_BYTES * len(found)
+        low, ceiling = (low, oldest - 1) if newest else (serial, ceiling)
+    return Page(Columns.of(*columns), texts, low)
 
 
 def messages(tx: Transaction, author: int | None = None) -> Iterator[Message]:

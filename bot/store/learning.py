@@ -11,7 +11,7 @@ from bot.message import Message
 from bot.store import learned, members, origins, withdrawals
 from bot.store.origins import Origin
 from bot.store.transaction import Transaction
-from bot.text import learnable, without_numbers
+from bot.text import on_lines, without_numbers
 
 LEARNED = "learned"
 KNOWN = "already known"
@@ -60,7 +60,7 @@ def learn(
             outcomes[NO_CONSENT] += 1
     learned.erase(tx, overruled)
 
-    texts = list(map("\n".join, learnable([message.text for message in wanted], prefixes or ())))
+    texts = on_lines([message.text for message in wanted], prefixes or ())
     if prefixes is not None:
         texts = list(map(without_numbers, texts))
     kept = [message for message, text in zip(wanted, texts, strict=True) if text]

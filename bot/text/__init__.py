@@ -1,7 +1,7 @@
 """Discord markup to words, and words back to a message, in any language."""
 
 from bot.text.blocklist import Blocklist
-from bot.text.cleaning import DEFAULT_PREFIXES, learnable
+from bot.text.cleaning import DEFAULT_PREFIXES, learnable, on_lines
 from bot.text.keys import fold, folded, is_word, letters
 from bot.text.numbers import without_numbers
 from bot.text.rendering import render
@@ -16,6 +16,7 @@ __all__ = [
     "join",
     "learnable",
     "letters",
+    "on_lines",
     "render",
     "sentences",
     "split",

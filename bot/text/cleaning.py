@@ -36,11 +36,20 @@ _LONG_RUN = b"x" * SHORTEST_KEY
 
 def learnable(texts: Sequence[str], prefixes: Sequence[str]) -> list[list[str]]:
     """Each message's words, less all that is never stored; none for another bot's command."""
+    return [lines.split("\n") if lines else [] for lines in on_lines(texts, prefixes)]
+
+
+def on_lines(texts: Sequence[str], prefixes: Sequence[str]) -> list[str]:
+    """The same with a word on each line, as messages are stored."""
     is_command = _command_pattern(tuple(prefixes)).match
     return [
-        [] if is_command(text) else text.split() if _is_plain(text) else _cleaned(text)
+        "" if is_command(text) else _parted(text) if _is_plain(text) else "\n".join(_cleaned(text))
         for text in texts
     ]
+
+
+def _parted(text: str) -> str:
+    return "\n".join(text.split()) if "  " in text else text.strip().replace(" ", "\n")
 
 
 @lru_cache(maxsize=256)

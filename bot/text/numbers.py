@@ -12,15 +12,17 @@ from bot.text.markup import TAG
 _GAP = r"[\n\x01().*_\-/‐-―－]{1,3}"
 _HINT = re.compile(r"\d(?:[\W_]{0,3}+\d){3}")
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
+_NO_SIGNS = bytes(range(256)).translate(None, b"0123456789:")
 _DAY = r"[0-3]?\d"
 _DOTTED = r"(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)"
 _FOUND = re.compile(
-    rf"(?P<harmless>{TAG.pattern}"
+    r"(?=[\d<+＋(]|[a-fA-F][0-9a-fA-F]{0,3}+:)"  # which passes over most characters at once
+    rf"(?:(?P<harmless>{TAG.pattern}"
     rf"|(?<![\d.\-/+])(?:(?:19|20)\d\d[-./]{_DAY}[-./]{_DAY}|{_DAY}[-./]{_DAY}[-./](?:19|20)\d\d)"
     r"(?!\d|[-./]\d))"  # a date
     rf"|(?P<v4>(?<!\d)(?<!\d\.){_DOTTED})"
     r"|(?P<v6>(?<![0-9a-fA-F])[0-9a-fA-F]{1,4}(?::[0-9a-fA-F]{0,4}){2,7}(?!\w))"
-    rf"|(?:[+＋(]{{1,2}}(?!{_DOTTED}))?\d++(?:{_GAP}(?!{_DOTTED})\d++)*+"
+    rf"|(?:[+＋(]{{1,2}}(?!{_DOTTED}))?\d++(?:{_GAP}(?!{_DOTTED})\d++)*+)"
 )
 _LOCAL = re.compile(
     r"\d{3}[-.\n]\d{4}|(?!(?:19|20)\d\d.(?:19|20))\d{4}[-\n]\d{4}|(?:\d\d\W){3}\d\d"
@@ -45,12 +47,15 @@ def without_numbers(text: str) -> str:
 
 def _may_hold_one(text: str) -> bool:
     """Every message comes here, and translating bytes is many times quicker than a search."""
+    if not text.isascii():
+        return "::" in text or text.count(":") > 6 or _HINT.search(text) is not None
+    signs = text.encode().translate(None, _NO_SIGNS)
+    if len(signs) < 2:
+        return False
     if ":" in text and ("::" in text or text.count(":") > 6):
         return True
-    if not text.isascii():
-        return _HINT.search(text) is not None
-    shape = text.encode().translate(_DIGITS_AS_ZERO, b"\n\x01().*_-/")
-    return shape.find(b"0000") >= 0 and (b"0000000" in shape or text.count(".") > 2)
+    shape = text.encode().translate(_DIGITS_AS_ZERO, b"\n\x01().*_-/") if len(signs) > 3 else b""
+    return shape.find(b"0000") >= 0 and (shape.find(b"0000000") >= 0 or text.count(".") > 2)
 
 
 def _is_private(found: re.Match[str]) -> bool:
