@@ -7,14 +7,18 @@ import argparse
 import asyncio
 import sys
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from bot.store import cursors, learned, upkeep
+from bot.chain.index import Row
+from bot.index.files import Folder
+from bot.servers.registry import Servers
+from bot.store import cursors, journal, learned, upkeep
 from tests.e2e.mirror import differences, finished, learn, reading, said
-from tests.loopback import BotProcess, Discord, UsualServer
+from tests.loopback import BotProcess, Discord, UnansweredError, UsualServer
 
 HISTORY_PER_KILL = 1_500
 """About what one life has time to read, so that most kills fall in the history."""
@@ -27,6 +31,7 @@ class Outcome:
     messages: int
     changes: Counter
     kills_in_history: int
+    kills_with_files: int
     problems: list
 
 
@@ -76,10 +81,14 @@ async def survive(kills, seed, folder):
         await bot.start()
         await learn(server, *channels)
         members = asyncio.create_task(traffic.run())
-        in_history = 0
+        in_history, with_files, problems = 0, 0, []
         for _ in range(kills):
+            asking = asyncio.create_task(keep_asking(server))
             await asyncio.sleep(rng.uniform(0, 2.5))
             await bot.kill()
+            asking.cancel()
+            with_files += bool(bot.index_files)
+            problems += audit_files(bot, server.guild)
             with reading(bot, server.guild) as tx:
                 in_history += any(cursor.before for cursor in cursors.every(tx).values())
             await bot.start(ready=rng.random() > 0.1)  # some die while they start
@@ -91,11 +100,55 @@ async def survive(kills, seed, folder):
         await discord.settle()
         await finished(server, *channels)
         code = await bot.stop()
-        problems = [f"The last run exited with {code}."] if code else []
+        problems += [f"The last run exited with {code}."] if code else []
         problems += [line for line in bot.lines if " ERROR " in line] + discord.violations
         with reading(bot, server.guild) as tx:
             problems += audit(tx, said(*rooms))
-        return Outcome(len(said(*rooms)), traffic.changes, in_history, problems)
+        problems += await audit_index(bot, server.guild, said(*rooms))
+        return Outcome(len(said(*rooms)), traffic.changes, in_history, with_files, problems)
+
+
+async def keep_asking(server):
+    """Questions are what makes the bot open, write and merge its index."""
+    while True:
+        with suppress(UnansweredError):
+            await server.alice.slash(server.general, "markov")
+        await asyncio.sleep(0.1)
+
+
+def texts_in(segment):
+    rows = (Row(segment, number) for number in segment.rows().tolist())
+    return [(row.id, " ".join(row.words)) for row in rows]
+
+
+def audit_files(bot, guild):
+    """Each listed file must hold exactly the messages of its range, at whatever moment."""
+    problems = []
+    with reading(bot, guild) as tx:
+        for low, high, name in journal.files(tx):
+            segment = Folder(bot.database).open(name)
+            ids = tx.run(
+                "SELECT id FROM messages WHERE guild=?1 AND serial > ? AND serial <= ?", low, high
+            )
+            if not segment or sorted(segment.messages.columns.ids) != sorted(it for (it,) in ids):
+                problems.append(f"The index file of serials {low} to {high} is wrong.")
+    return problems
+
+
+async def audit_index(bot, guild, expected):
+    """The index as the next start finds it, and every file in its folder."""
+    folder = Folder(bot.database)
+    in_files = [pair for path in bot.index_files for pair in texts_in(folder.open(path.name))]
+    problems = [
+        f"A file keeps message {id_}." for id_, text in in_files if expected.get(id_) != text
+    ]
+    async with Servers.open(bot.database, memory_mb=1024, rng=Random()) as servers:
+        cache = servers.get(guild.id).cache
+        await cache.complete()
+        indexed = await cache.use(lambda index: [it for s in index.segments for it in texts_in(s)])
+    return problems + ["The index differs from the store."] * (
+        sorted(indexed) != sorted(expected.items())
+    )
 
 
 def audit(tx, expected):
@@ -125,10 +178,11 @@ def main():
         outcome = asyncio.run(survive(arguments.kills, arguments.seed, Path(folder)))
     changes = ", ".join(f"{count:,} {name}" for name, count in outcome.changes.most_common())
     print(f"{arguments.kills} kills, {outcome.kills_in_history} of them with history left to read")
+    print(f"{outcome.kills_with_files} of them with an index on disk")
     print(f"{outcome.messages:,} messages after {changes}")
     if outcome.problems:
         sys.exit("\n".join([f"{len(outcome.problems)} problems:", *outcome.problems[:20]]))
-    print("Each is stored once with its latest text. Word counts and the file's integrity hold.")
+    print("Each is stored once with its latest text. Counts, index and integrity hold.")
 
 
 if __name__ == "__main__":

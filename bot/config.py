@@ -1,8 +1,10 @@
 """The host's settings: defaults, then config.toml, then the environment."""
 
+import os
 import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -15,13 +17,30 @@ from bot.errors import HostError
 Seconds = Annotated[float, Meta(ge=0, le=86_400)]
 
 
+_MEMORY_LIMITS = (
+    Path("/sys/fs/cgroup/memory.max"),
+    Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"),
+)
+
+
+def _usual_memory_mb() -> int:
+    """1024, or a quarter of the machine's or the container's memory if that is less."""
+    quarters = [1024]
+    with suppress(AttributeError):  # on Windows
+        quarters.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 22)
+    for path in _MEMORY_LIMITS:
+        with suppress(OSError, ValueError):  # no such file, or "max"
+            quarters.append(int(path.read_text()) >> 22)
+    return max(min(quarters), 16)
+
+
 class Config(msgspec.Struct, frozen=True):
     """config.example.toml explains each key."""
 
     token: str = ""
     database: Annotated[str, Meta(min_length=1)] = "data/markov.db"
     database_key: str = ""
-    memory_mb: Annotated[int, Meta(ge=16)] = 1024
+    memory_mb: Annotated[int, Meta(ge=16)] = msgspec.field(default_factory=_usual_memory_mb)
     cooldown: Seconds = 2
     reply_cooldown: Seconds = 30
     contact: str = ""

@@ -87,3 +87,14 @@ def test_a_fault_in_the_file_is_named_without_its_secrets(file, content, cause):
 def test_a_fault_in_the_environment_is_named(name, cause):
     with pytest.raises(HostError, match=re.escape(cause)):
         load(None, {name: "soon"})
+
+
+@pytest.mark.parametrize(("limit", "megabytes"), [("536870912\n", 128), ("1000\n", 16)])
+def test_the_default_memory_respects_a_containers_limit(tmp_path, monkeypatch, limit, megabytes):
+    (tmp_path / "unlimited").write_text("max\n")
+    (tmp_path / "limited").write_text(limit)
+    files = [tmp_path / name for name in ("absent", "unlimited", "limited")]
+    monkeypatch.setattr("bot.config._MEMORY_LIMITS", files)
+    monkeypatch.chdir(tmp_path)
+    assert load(None, {}).memory_mb == megabytes
+    assert load(None, {"MARKOV_MEMORY_MB": "900"}).memory_mb == 900

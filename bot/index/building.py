@@ -34,11 +34,8 @@ class Builder:
         kept = np.fromiter(map(bool, texts), np.bool_) & (columns.authors != DELETED_USER)
         if kept.any():
             lines = (f"{text}\n".split("\n") for text in compress(texts, kept.tolist()))
-            self._pieces.append(
-                Messages.of(
-                    columns.take(np.flatnonzero(kept)), chain([""], chain.from_iterable(lines))
-                )
-            )
+            words = chain([""], chain.from_iterable(lines))
+            self._pieces.append(Messages.of(columns.take(np.flatnonzero(kept)), words))
         if sum(map(nbytes, self._pieces[1:])) > _JOIN_FROM:
             self._pieces = [self._joined()]
         self.expected = sum(nbytes(piece) + piece.words.nbytes * 3 // 2 for piece in self._pieces)

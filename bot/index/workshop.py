@@ -99,6 +99,9 @@ class Workshop:
 
         def enter(db: sqlite3.Connection) -> bool:
             tx = Transaction(db, guild_id)
+            for other in journal.files(tx):
+                if not folder.open(other.name):
+                    journal.strike_off(tx, other)
             entry = IndexFile(stretch.low, stretch.high, name)
             listed = journal.list_file(tx, entry, stretch.erasures, segment.messages.columns.ids)
             tx.finish()

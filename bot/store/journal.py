@@ -39,7 +39,7 @@ def record_erasure(tx: Transaction, ids: Numbers, serials: Sequence[int]) -> Non
     tx.run("INSERT INTO erasures VALUES (?1, ?, ?, ?)", tx.erasures, now, blob)
     for file in files(tx):
         if bisect_right(serials, file.low) < bisect_right(serials, file.high):
-            tx.run("DELETE FROM index_files WHERE guild = ?1 AND low = ?", file.low)
+            strike_off(tx, file)
             tx.outdated.append((*file, tx.erasures - 1))
 
 
@@ -77,6 +77,10 @@ def files(tx: Transaction) -> list[IndexFile]:
 def file_names(db: sqlite3.Connection) -> set[str]:
     """Of all servers."""
     return {name for (name,) in db.execute("SELECT name FROM index_files")}
+
+
+def strike_off(tx: Transaction, file: IndexFile) -> None:
+    tx.run("DELETE FROM index_files WHERE guild = ?1 AND low = ?", file.low)
 
 
 def list_file(tx: Transaction, file: IndexFile, erasures: int, ids: Numbers) -> bool:

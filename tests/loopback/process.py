@@ -71,11 +71,16 @@ class BotProcess:
     def database(self):
         return self.folder / self.environment["MARKOV_DATABASE"]
 
+    @property
+    def index_files(self):
+        return sorted(Path(f"{self.database}.index").glob("*"))
+
     def database_bytes(self):
-        """The database and its write-ahead log, as someone with the disk would find them."""
+        """The database, its write-ahead log and its index, as someone with the disk finds them."""
         data = self.database.read_bytes()
-        with suppress(FileNotFoundError):
-            data += Path(f"{self.database}-wal").read_bytes()
+        for path in (Path(f"{self.database}-wal"), *self.index_files):
+            with suppress(FileNotFoundError):
+                data += path.read_bytes()
         return data
 
     async def start(self, *, ready=True, file_limit=None, watch_stalls=False, timeout=PATIENCE):
