@@ -84,15 +84,15 @@ class IndexCache:
 
     async def rescue(self, tx: Transaction) -> None:
         """Map the files that an erasure has outdated before they go: they are quick to filter."""
-        if not (folder := self._workshop.folder):
+        if not (tx.outdated and (folder := self._workshop.folder)):
             return
+        rescued, mapped = [], {stretch.file for stretch in self._stretches}
         for low, high, name, erasures in tx.outdated:
-            is_open = any(stretch.file == name for stretch in self._stretches)
-            if not is_open and (segment := await asyncio.to_thread(folder.open, name)):
-                self._rescued.append(Stretch(low, high, erasures, segment))
-                self._slot = self._slot or tx.slot
-            self._stale = True
-            self._tend()
+            if name not in mapped and (segment := await asyncio.to_thread(folder.open, name)):
+                rescued.append(Stretch(low, high, erasures, segment))
+        self._rescued += rescued
+        self._slot, self._stale = self._slot or tx.slot, True
+        self._tend()
 
     async def use(self, work: Callable[[Index], T]) -> T:
         """Run `work` in a worker thread, on an index with every change committed so far.

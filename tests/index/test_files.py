@@ -187,6 +187,7 @@ async def test_another_process_erases_the_files_under_a_running_one(database, er
         async with opened(database) as other:
             await other.server.write(erase)
         assert b"qz1" not in on_disk(database)
+        running.ids = iter([20_000])
         await running.learn("we love cake", author=2)
         assert (await running.think(lookup.totals)).messages == 1
 
