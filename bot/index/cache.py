@@ -40,6 +40,7 @@ class IndexCache:
         self._slot = 0
         self._stale = True
         self._upkeep: asyncio.Task[None] | None = None
+        self._closed = False
         self._rested_at = 0.0
         self.wanted = 0
         self._floor = -LAST_ID
@@ -72,6 +73,7 @@ class IndexCache:
         return 0
 
     async def close(self) -> None:
+        self._closed = True
         if self._upkeep:
             self._upkeep.cancel()
             await asyncio.wait([self._upkeep])
@@ -200,7 +202,7 @@ class IndexCache:
         return [it for it in due if it.segment and (rested or not it.segment.masked)][:1]
 
     def _tend(self) -> None:
-        if not self._upkeep:
+        if not (self._upkeep or self._closed):
             self._upkeep = asyncio.create_task(self._keep_up())
             self._upkeep.add_done_callback(self._log_failure)
 

@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 STORED_FROM = 2 << 20
 """Bytes. A smaller stretch is read from the store in a moment, and most edits fall in it."""
-LARGEST = 140 << 20
+LARGEST = 125 << 20
 """Bytes of a stretch, which bounds the memory of building it and the time of rewriting it."""
 
 _RETRY_SECONDS = 300

@@ -28,6 +28,8 @@ T = TypeVar("T")
 Work = Callable[[sqlite3.Connection], T]
 
 _TURN_SECONDS = 120
+_CHECKPOINT_PAGES = 4_000
+"""A large erasure switches this off for its own commit."""
 
 
 class _Connection(aiosqlite.Connection):
@@ -80,7 +82,10 @@ class Database:
 
         def in_turn(db: sqlite3.Connection) -> T:
             with self._turn():
-                return work(db)
+                try:
+                    return work(db)
+                finally:
+                    db.execute(f"PRAGMA wal_autocheckpoint = {_CHECKPOINT_PAGES}")
 
         with explained(self.path, self._key):
             return await self._writer.run(in_turn)

@@ -22,8 +22,9 @@ _ROW_BYTES = 20
 """What a message counts for besides its text."""
 
 _LONGEST = 4_000
-_AT_ONCE = 10_000
-_COLUMNS = "id, origin, author, answers, bytes, serial"
+_AT_ONCE = 5_000
+_COLUMNS = "m.id, origin, author, answers, serial, bytes"
+_BLANKED = "bytes = zeroblob(length(bytes))"
 
 
 class Page(NamedTuple):
@@ -58,39 +59,51 @@ def add(tx: Transaction, messages: Sequence[Message], origins: list[int], texts:
         authors,
         [message.reply_to for message in messages],
     )
-    _count(tx, +1, origins, authors, encoded)
+    _count(tx, +1, origins, authors, texts)
     tx.changed = True
 
 
 def erase(tx: Transaction, ids: Sequence[int]) -> int:
     """Erase those of the messages that are stored, and say how many that was."""
     erased, serials = array("q"), array("q")
+    if len(ids) > _AT_ONCE:  # the commit need not wait for a checkpoint: a scrub follows
+        tx.db.execute("PRAGMA wal_autocheckpoint = 0")
     for start in range(0, len(ids), _AT_ONCE):
-        rows = tx.run(
-            "SELECT m.id, origin, author, bytes, serial FROM json_each(?2) j"
-            " CROSS JOIN messages m ON guild = ?1 AND m.id = j.value"
+        found, origins, authors, _, numbers, texts = _gather(
+            tx,
+            "FROM json_each(?2) j CROSS JOIN messages m ON guild = ?1 AND m.id = j.value"
             " CROSS JOIN texts USING (serial)",
             listed(sorted(set(ids[start : start + _AT_ONCE]))),
         )
-        if not rows:
-            continue
-        found, origins, authors, texts, numbers = zip(*rows, strict=True)
-        some = listed(numbers)
-        tx.db.execute(
-            f"UPDATE texts SET bytes = zeroblob(length(bytes)) WHERE serial {AMONG}", [some]
-        )
-        tx.run(f"DELETE FROM messages WHERE guild = ?1 AND serial {AMONG}", some)
-        _count(tx, -1, origins, authors, texts)
-        erased.extend(found)
-        serials.extend(numbers)
+        if found:
+            some = listed(numbers)
+            tx.db.execute(f"UPDATE texts SET {_BLANKED} WHERE serial {AMONG}", [some])
+            tx.run(f"DELETE FROM messages WHERE guild = ?1 AND serial {AMONG}", some)
+            _count(tx, -1, origins, authors, texts)
+            erased.extend(found)
+            serials.extend(numbers)
     if erased:
         journal.record_erasure(tx, np.asarray(erased), np.sort(serials).data)
     return len(erased)
 
 
+def _gather(tx: Transaction, source: str, *parameters: object) -> list[list[Any]]:
+    """Some rows as columns, with the text last.
+
+    SQLite gathers them, as after each row Python would have to wait for the interpreter.
+    """
+    ((*columns, texts),) = tx.run(
+        "SELECT json_group_array(id), json_group_array(origin), json_group_array(author),"
+        " json_group_array(answers), json_group_array(serial), group_concat(bytes, char(10, 10))"
+        f" FROM (SELECT {_COLUMNS} {source})",
+        *parameters,
+    )
+    return [*map(msgspec.json.decode, columns), texts.split("\n\n") if texts else []]
+
+
 def erase_all(tx: Transaction) -> None:
     tx.run(
-        "UPDATE texts SET bytes = zeroblob(length(bytes))"
+        f"UPDATE texts SET {_BLANKED}"
         " WHERE serial IN (SELECT serial FROM messages WHERE guild = ?1)"
     )
     for table in ("messages", "authors"):
@@ -103,10 +116,10 @@ def _count(
     way: int,
     origins: Sequence[int],
     authors: Sequence[int],
-    texts: Sequence[bytes],
+    texts: Sequence[str],
 ) -> None:
     distinct, which = np.unique(origins, return_inverse=True)
-    breaks = np.bincount(which, list(map(bytes.count, texts, repeat(b"\n")))).astype(np.int64)
+    breaks = np.bincount(which, list(map(str.count, texts, repeat("\n")))).astype(np.int64)
     messages = np.bincount(which)
     tx.db.executemany(
         "UPDATE origins SET messages = messages + ?, words = words + ? WHERE id = ?",
@@ -146,7 +159,8 @@ def ids_in(
 def ids_by(tx: Transaction, author: int) -> list[int]:
     if not count_by(tx, author):
         return []
-    return [id_ for (id_,) in tx.run("SELECT id FROM messages WHERE guild=?1 AND author=?", author)]
+    sql = "SELECT json_group_array(id) FROM messages WHERE guild = ?1 AND author = ?"
+    return msgspec.json.decode(tx.run(sql, author)[0][0], type=list[int])
 
 
 def count_by(tx: Transaction, author: int) -> int:
@@ -182,37 +196,34 @@ def nth_newest(tx: Transaction, count: int) -> int:
 
 def page(tx: Transaction, low: int, high: int, floor: int, *, newest: bool = False) -> Page:
     """The first messages, or the newest, with `low < serial <= high` and ids from `floor` on."""
-    columns: list[list[int]] = [[] for _ in Columns._fields]
-    texts: list[str] = []
-    left, ceiling = PAGE_BYTES, LAST_ID
-    while left > 0:
-        # SQLite gathers the rows, as Python would wait for the interpreter after each of them.
-        ((*numbers, text, serial, oldest),) = tx.run(
-            "SELECT json_group_array(id), json_group_array(origin), json_group_array(author),"
-            " json_group_array(answers), group_concat(bytes, char(10, 10)), max(serial), min(id)"
-            f" FROM (SELECT {_COLUMNS} FROM messages {'INDEXED BY messages_by_id' * newest}"
-            " CROSS JOIN texts USING (serial) WHERE guild = ?1 AND serial > ? AND serial <= ? AND"
-            f" {'id' if newest else '+id'} BETWEEN ? AND ?"
-            f" ORDER BY {'id DESC' if newest else 'serial'} LIMIT {PAGE_BYTES // _LONGEST + 1})",
-            *(low, high, floor, ceiling),
+    source = (
+        f"FROM messages m {'INDEXED BY messages_by_id' * newest} CROSS JOIN texts USING (serial)"
+        " WHERE guild = ?1 AND serial > ? AND serial <= ? AND"
+        + (
+            " id BETWEEN ? AND ? ORDER BY id DESC"
+            if newest
+            else " +id BETWEEN ? AND ? ORDER BY serial"
         )
-        if text is None:
-            return Page(Columns.of(*columns), texts, None)
-        for column, some in zip(columns, numbers, strict=True):
-            column.extend(msgspec.json.decode(some))
-        texts += (found := text.split("\n\n"))
-        left -= len(text) + _ROW_BYTES * len(found)
-        low, ceiling = (low, oldest - 1) if newest else (serial, ceiling)
-    return Page(Columns.of(*columns), texts, low)
+        + f" LIMIT {PAGE_BYTES // _LONGEST + 1}"
+    )
+    columns: list[list[Any]] = [[] for _ in range(6)]
+    left, ceiling = PAGE_BYTES, LAST_ID
+    while left > 0 and (found := _gather(tx, source, low, high, floor, ceiling))[0]:
+        for column, some in zip(columns, found, strict=True):
+            column.extend(some)
+        ids, *_, serials, texts = found
+        left -= sum(map(len, texts)) + _ROW_BYTES * len(texts)
+        low, ceiling = (low, min(ids) - 1) if newest else (max(serials), ceiling)
+    return Page(Columns.of(*columns[:4]), columns[-1], None if left > 0 else low)
 
 
 def messages(tx: Transaction, author: int | None = None) -> Iterator[Message]:
     """Messages as cleaned text, oldest first."""
     rows: Iterator[Any] = tx.db.execute(
-        f"SELECT {_COLUMNS} FROM messages CROSS JOIN texts USING (serial) WHERE guild = ?1"
+        f"SELECT {_COLUMNS} FROM messages m CROSS JOIN texts USING (serial) WHERE guild = ?1"
         + (" AND ?2 IS NULL ORDER BY id" if author is None else " AND author = ?2 ORDER BY +id"),
         [tx.slot, author],
     )
-    for id_, origin, author_id, answers, text, _ in rows:
+    for id_, origin, author_id, answers, _, text in rows:
         words = join(text.decode().split("\n"))
         yield Message(words, id_, author_id=author_id, origin=origin, reply_to=answers)

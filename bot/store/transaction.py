@@ -40,17 +40,17 @@ class Transaction:
         """Run a statement whose first parameter, `?1`, is the guild."""
         return self.db.execute(sql, (self.slot, *parameters)).fetchall()
 
-    def insert(self, table: str, *columns: Iterable[object]) -> None:
+    def insert(self, table: str, *columns: Iterable[object], verb: str = "INSERT") -> None:
         """Insert rows given as columns. Many to a statement is twice as quick as `executemany`."""
         values = chain.from_iterable(zip(*columns, strict=False))
         row = f"({','.join('?' * len(columns))})"
         while some := list(islice(values, _ROWS_PER_INSERT * len(columns))):
             rows = len(some) // len(columns)
             if rows == _ROWS_PER_INSERT:
-                self.db.execute(f"INSERT INTO {table} VALUES {','.join([row] * rows)}", some)
+                self.db.execute(f"{verb} INTO {table} VALUES {','.join([row] * rows)}", some)
             else:  # a statement for every length would crowd the others out of the cache
                 each = zip(*[iter(some)] * len(columns), strict=True)
-                self.db.executemany(f"INSERT INTO {table} VALUES {row}", each)
+                self.db.executemany(f"{verb} INTO {table} VALUES {row}", each)
 
     def save_settings(self) -> None:
         document = msgspec.json.encode(self.settings).decode()

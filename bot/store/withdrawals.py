@@ -1,6 +1,7 @@
 """Edits and deletions, remembered by id so that no late event, page or file undoes them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
 
 from bot.store import learned
 from bot.store.transaction import Transaction, listed
@@ -55,9 +56,8 @@ def withdraw(tx: Transaction, until: Mapping[int, int]) -> int:
     if not until:
         return 0
     known = look_up(tx, list(until))
-    news = [id_ for id_, time in until.items() if time > known.get(id_, 0)]
-    rows = [(tx.slot, id_, until[id_]) for id_ in news]
-    tx.db.executemany("REPLACE INTO withdrawals VALUES (?, ?, ?)", rows)
+    news = sorted(id_ for id_, time in until.items() if time > known.get(id_, 0))
+    tx.insert("withdrawals", repeat(tx.slot), news, map(until.get, news), verb="REPLACE")
     return learned.erase(tx, news) + erase_stand_ins(tx, news)
 
 

@@ -60,6 +60,7 @@ def on_disk(database):
 
 async def assert_exact(pupil):
     """The index holds just what the store does."""
+    await pupil.server.cache.complete()
     await pupil.server.cache.prepare()
     stored = await pupil.server.read(lambda tx: {it.id: it.text for it in learned.messages(tx)})
     indexed = await pupil.think(
