@@ -2,6 +2,9 @@
 
 import msgspec
 
+SOON = 5 * 60_000
+"""Milliseconds within which the next member to speak is taken to be answering."""
+
 
 class Message(msgspec.Struct, gc=False):
     """What was written, where and by whom. Zero stands for "unknown" or "none"."""

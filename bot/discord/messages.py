@@ -32,6 +32,7 @@ def to_learn(message: discord.Message, me: int, channel_id: int) -> Message | No
         thread_id=0 if message.channel.id == channel_id else message.channel.id,
         author_id=message.author.id,
         edited=int(message.edited_at.timestamp() * 1000) if message.edited_at else 0,
+        reply_to=(message.reference and message.reference.message_id) or 0,
     )
 
 

@@ -32,8 +32,9 @@ class _User(msgspec.Struct, rename="camel"):
     is_bot: bool = False
 
 
-class _Reference(msgspec.Struct):
+class _Reference(msgspec.Struct, rename="camel"):
     type: str | None = None
+    message_id: Id = 0
 
 
 class _Message(msgspec.Struct, rename="camel"):
@@ -73,7 +74,8 @@ def _messages(source: Source, document: Document, channel: int, thread: int) -> 
             source.skipped[reason] += 1
         else:
             text, edited = _with_mentions(it), parse_time(it.timestamp_edited or "")
-            yield Message(text, it.id or 0, channel, thread, it.author.id or 0, edited=edited)
+            author, link = it.author.id or 0, (it.reference and it.reference.message_id) or 0
+            yield Message(text, it.id or 0, channel, thread, author, edited=edited, reply_to=link)
 
 
 def _reason_to_skip(message: _Message) -> str | None:

@@ -13,7 +13,7 @@ from bot.formats.source import Source
 from bot.message import Message
 
 EXPORT_KEY = "markov_bot_export"
-EXPORT_VERSION = 1
+EXPORT_VERSION = 2
 MAX_HEADER = 128_000_000
 _HEADER_SHARE = 50
 """The header is held whole, so it may only take a fiftieth of what the file may."""
@@ -25,10 +25,12 @@ class _Line(msgspec.Struct, gc=False):
     channel_id: Id = 0
     thread_id: Id = 0
     author_id: Id = 0
+    reply_to: Id = 0
 
 
 class _ExportLine(_Line, gc=False):
     id: SignedId = 0
+    reply_to: SignedId = 0
     place: Id = 0
 
 
@@ -78,7 +80,7 @@ def _export_line(message: Message) -> dict[str, str | int]:
     # Ids go as strings because JavaScript and jq round numbers of this size.
     line: dict[str, str | int] = {
         field: str(value)
-        for field in ("id", "channel_id", "thread_id", "author_id")
+        for field in ("id", "channel_id", "thread_id", "author_id", "reply_to")
         if (value := getattr(message, field))
     }
     line["text"] = message.text
@@ -124,6 +126,7 @@ def _decode(source: Source, blocks: _Blocks, kind: type[_Line]) -> Iterator[list
                 it.thread_id or 0,
                 it.author_id or 0,
                 origin=getattr(it, "place", 0) or 0,
+                reply_to=it.reply_to or 0,
             )
             for it in lines
         ]

@@ -15,7 +15,7 @@ from xxhash import xxh3_64_intdigest
 from bot.errors import Reason, RefusedError
 from bot.formats import Reading
 from bot.formats.problems import FileError, Problem
-from bot.message import Message
+from bot.message import SOON, Message
 from bot.servers.state import State
 from bot.store import cursors, learning, origins, shares, transfer, withdrawals
 from bot.store.learning import KNOWN, LEARNED
@@ -91,6 +91,7 @@ class Import:
         self.summary = Summary()
         self._name = self.file.name[-MAX_NAME:]
         self._repeats: Counter[int] = Counter()
+        self._latest: dict[int, Message] = {}
         self._rooms: set[tuple[int, int]] = set()
         self._origins: set[Origin] = set()
         self._doubted = origins.doubted_threads(self.server.settings, self.server.origins.values())
@@ -138,9 +139,17 @@ class Import:
         for message in batch:
             if not message.id:
                 message.id = self._made_up_id(message)
+                self._link_to_last_speaker(message)
             elif self._manifest:
                 message.edited = self._manifest.withdrawals.get(message.id, 0)
         return batch
+
+    def _link_to_last_speaker(self, message: Message) -> None:
+        """Made-up ids do not keep the order of a conversation."""
+        room = message.thread_id or message.channel_id
+        last, self._latest[room] = self._latest.get(room, message), message
+        if last.author_id != message.author_id and 0 <= message.sent - last.sent <= SOON:
+            message.reply_to = message.reply_to or last.id
 
     def _made_up_id(self, message: Message) -> int:
         """The same for the nth copy of a message each time that it is imported."""

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import accumulate, repeat
 from typing import Any, NamedTuple
 
@@ -24,6 +24,10 @@ _ROW_BYTES = 20
 _LONGEST = 4_000
 _AT_ONCE = 5_000
 _COLUMNS = "m.id, origin, author, answers, serial, bytes"
+_BY_ID = (
+    "FROM json_each(?2) j CROSS JOIN messages m ON guild = ?1 AND m.id = j.value"
+    " CROSS JOIN texts USING (serial)"
+)
 _BLANKED = "bytes = zeroblob(length(bytes))"
 
 
@@ -71,8 +75,7 @@ def erase(tx: Transaction, ids: Sequence[int]) -> int:
     for start in range(0, len(ids), _AT_ONCE):
         found, origins, authors, _, numbers, texts = _gather(
             tx,
-            "FROM json_each(?2) j CROSS JOIN messages m ON guild = ?1 AND m.id = j.value"
-            " CROSS JOIN texts USING (serial)",
+            _BY_ID,
             listed(sorted(set(ids[start : start + _AT_ONCE]))),
         )
         if found:
@@ -99,6 +102,19 @@ def _gather(tx: Transaction, source: str, *parameters: object) -> list[list[Any]
         *parameters,
     )
     return [*map(msgspec.json.decode, columns), texts.split("\n\n") if texts else []]
+
+
+def link(tx: Transaction, links: Mapping[int, int]) -> None:
+    """Give stored messages the reply links that they lack. Nothing else about them changes.
+
+    They are stored anew, as that is the only change that an index can follow.
+    """
+    source = f"{_BY_ID} WHERE NOT answers"
+    ids, origins, authors, _, _, texts = _gather(tx, source, listed(links))
+    if erase(tx, ids):
+        pairs = zip(ids, authors, strict=True)
+        linked = [Message("", id_, author_id=by, reply_to=links[id_]) for id_, by in pairs]
+        add(tx, linked, origins, texts)
 
 
 def erase_all(tx: Transaction) -> None:

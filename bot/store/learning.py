@@ -44,7 +44,7 @@ def learn(
     withdrawn = withdrawals.look_up(tx, ids)
     imported = origins.imported(tx) if overrule and stored else set()
     allows = members.gate(tx, [message.author_id for message in messages])
-    wanted, overruled = [], []
+    wanted, overruled, links = [], [], {}
     for message in map(latest.__getitem__, ids):
         if message.edited < withdrawn.get(message.id, 0):
             outcomes[KNOWN if message.id in stored else WITHDRAWN] += 1
@@ -52,6 +52,8 @@ def learn(
         if message.id in stored:
             if stored[message.id] not in imported or stored[message.id] == origin_of(message):
                 outcomes[KNOWN] += 1
+                if message.reply_to and stored[message.id] == origin_of(message):
+                    links[message.id] = message.reply_to
                 continue
             overruled.append(message.id)
         if allows(message.author_id, message.id):
@@ -59,6 +61,8 @@ def learn(
         else:
             outcomes[NO_CONSENT] += 1
     learned.erase(tx, overruled)
+    if links:
+        learned.link(tx, links)
 
     texts = on_lines([message.text for message in wanted], prefixes or ())
     if prefixes is not None:

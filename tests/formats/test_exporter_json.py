@@ -18,6 +18,11 @@ def test_a_channel(read):
     assert reading.messages == [Message("hello", 7, 2, 0, 8, edited=2500)]
 
 
+def test_a_reply_names_what_it_answers(read):
+    reading = read(export(message(type="Reply", reference={"messageId": "6", "channelId": "2"})))
+    assert reading.messages == [Message("hello", 7, 2, 0, 8, reply_to=6)]
+
+
 def test_a_thread_belongs_to_its_parent(read):
     reading = read(export(message(), kind="GuildPublicThread"))
     assert reading.messages == [Message("hello", 7, channel_id=3, thread_id=2, author_id=8)]

@@ -6,8 +6,8 @@ from bot.formats import export_header, export_lines
 from bot.message import Message
 
 EXPORTED = [
-    Message("two\nlines 🐈", 2**63 - 1, 2, 3, 4, origin=5),
-    Message("x" * 5000, -7),
+    Message("two\nlines 🐈", 2**63 - 1, 2, 3, 4, origin=5, reply_to=6),
+    Message("x" * 5000, -7, reply_to=-8),
     Message(""),
 ]
 
@@ -19,6 +19,11 @@ def test_ids_are_strings_integers_or_absent(read):
     )
     assert reading.messages == [Message("a", 2**63 - 1, author_id=3), Message("b")]
     assert (reading.format, reading.header, reading.from_discord) == ("jsonl", "", False)
+
+
+def test_a_reply_names_what_it_answers(read):
+    reading = read('{"text": "a", "reply_to": "7"}\n{"text": "b", "reply_to": null}')
+    assert reading.messages == [Message("a", reply_to=7), Message("b")]
 
 
 @pytest.mark.parametrize("value", ["12.0", "1e18", '"1.23E+17"', "-1", 2**63, '"secret"', "true"])
@@ -38,7 +43,7 @@ def test_text_is_required(refusal):
 def test_export_round_trip_with_a_header_longer_than_any_line(read):
     state = {"settings": "x" * 5_000_000}
     reading = read(export_header(state, 3) + export_lines(EXPORTED))
-    assert json.loads(reading.header) == {"markov_bot_export": 1, "messages": 3, **state}
+    assert json.loads(reading.header) == {"markov_bot_export": 2, "messages": 3, **state}
     assert reading.messages == EXPORTED
 
 
@@ -51,4 +56,4 @@ def test_bad_exports(refusal):
         export_header({}, 4) + export_lines(EXPORTED)
     )
     assert "line 1: the export's header" in refusal(export_header({}, 4)[:-5])
-    assert "Upgrade" in refusal('{"markov_bot_export": 2}')
+    assert "Upgrade" in refusal('{"markov_bot_export": 3}')
