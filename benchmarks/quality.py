@@ -1,7 +1,6 @@
-"""Whether messages are original, varied and sensible, beside markovify's.
+"""Whether messages are original and varied, beside markovify's.
 
-Originality is checked here by substring search, independently of the bot's index. `--sense` needs
-torch and transformers, and downloads the judge, distilbert/distilgpt2, from huggingface.co.
+Originality is checked here by substring search, independently of the bot's index.
 """
 
 import argparse
@@ -18,13 +17,11 @@ import markovify
 from benchmarks import corpus
 from bot.errors import UserError
 from bot.speech import generation, scoring
-from bot.speech.replies import reply
 from bot.text import DEFAULT_PREFIXES, fold, is_word, join, learnable, split
 
 SAMPLES = 300
 IN_A_ROW = 150
 HELD_OUT = 2_000
-COMMON_WORDS = 150
 
 
 def keys_of(words):
@@ -50,50 +47,14 @@ class Originality:
         return len(keys) > 1 and not any(map(self.was_said, runs))
 
 
-class Judge:
-    """Sense is how much more probable the judge finds a message than its shuffle, per token."""
-
-    def __init__(self):
-        from torch import tensor
-        from transformers import AutoModelForCausalLM, AutoTokenizer
-
-        self.tensor = tensor
-        self.tokenizer = AutoTokenizer.from_pretrained("distilbert/distilgpt2")
-        self.model = AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2")
-        self.model.requires_grad_(False)
-
-    def loss(self, texts):
-        """The mean, over the texts, of the loss per token. Texts of one length go in a batch."""
-        batches = defaultdict(list)
-        for ids in self.tokenizer([self.tokenizer.bos_token + text for text in texts]).input_ids:
-            batches[len(ids)].append(ids)
-        tensors = map(self.tensor, batches.values())
-        return sum(self.model(ids, labels=ids).loss.item() * len(ids) for ids in tensors) / len(
-            texts
-        )
-
-    def sense(self, texts):
-        rng = Random(1)
-        shuffled = [" ".join(rng.sample(words, len(words))) for words in map(str.split, texts)]
-        return self.loss(shuffled) - self.loss(texts)
-
-
-def judged(text):
-    return bool(text) and 8 <= len(text.split()) <= 20
-
-
-async def measure(say, seeds, is_original, judge, real_sense):
+async def measure(say, seeds, is_original):
     seeded = [await say(word) for word in seeds]
     free = [await say("") for _ in range(SAMPLES)]
-    sensible = list(filter(judged, free))
-    while judge and len(sensible) < SAMPLES:
-        sensible += filter(judged, [await say("")])
     return (
         f"{fmean(map(bool, seeded)):.1%}",
         f"{fmean(map(is_original, seeded)):.1%}",
         f"{fmean(map(is_original, free)):.1%}",
         f"{len(set(filter(None, free[:IN_A_ROW]))) / IN_A_ROW:.1%}",
-        f"{judge.sense(sensible) / real_sense:.0%}" if judge else "",
     )
 
 
@@ -120,13 +81,11 @@ def peer_voice(rows):
     return say
 
 
-async def compare(rows, folder, judge):
+async def compare(rows, folder):
     rng = Random(1)
     messages = list(filter(None, learnable([row["text"] for row in rows], DEFAULT_PREFIXES)))
     words = [word for message in messages for word in message if word.isalpha()]
-    real = [text for text in map(join, messages) if judged(text)]
-    real_sense = judge and judge.sense(rng.sample(real, min(len(real), SAMPLES * 2)))
-    settings = rng.choices(words, k=SAMPLES), Originality(messages), judge, real_sense
+    settings = rng.choices(words, k=SAMPLES), Originality(messages)
     corpus.write_rows(folder / "corpus.jsonl", rows)
     async with corpus.our_guild(None, folder / "corpus.jsonl") as guild:
         corpus.print_row(
@@ -136,7 +95,7 @@ async def compare(rows, folder, judge):
 
 
 async def held_out(rows, folder):
-    """Scores and replies, on messages that were not learned."""
+    """Scores, on messages that were not learned."""
     rng = Random(1)
     rows = rng.sample(rows, len(rows))
     unseen = learnable([row["text"] for row in rows[:HELD_OUT]], DEFAULT_PREFIXES)
@@ -150,29 +109,19 @@ async def held_out(rows, folder):
             long = [words for words in unseen if 6 <= len(words) <= 100]
             return [likelihood(words) > likelihood(rng.sample(words, len(words))) for words in long]
 
-        def replies(visible):
-            census = visible.index.followers(())
-            common = sorted(census.counts)[-COMMON_WORDS]
-            for words in unseen:
-                count = {key: census.get(visible.vocabulary.find(key)) for key in keys_of(words)}
-                if content := {key for key, n in count.items() if 0 < n < common and key.isalpha()}:
-                    yield bool(content & set(keys_of(split(reply(visible, join(words)).text))))
-
         preferred = await guild.think(guild.origins, preferences)
-        held = await guild.think(guild.origins, lambda visible: list(replies(visible))[:200])
     print(f"\nThe word score prefers {fmean(preferred):.1%} of {len(preferred)} to their shuffles.")
-    print(f"{fmean(held):.1%} of {len(held)} replies hold a content word of their prompt.")
 
 
-async def main(path, counts, judge):
+async def main(path, counts):
     seed(1)  # markovify uses the global generator
     rows = corpus.rows(path)
     corpus.print_header(
-        "Messages", "", "Seeds answered", "…and original", "Unseeded original", "Distinct", "Sense"
+        "Messages", "", "Seeds answered", "…and original", "Unseeded original", "Distinct"
     )
     with tempfile.TemporaryDirectory() as folder:
         for count in counts:
-            await compare(rows[:count], Path(folder), judge)
+            await compare(rows[:count], Path(folder))
         await held_out(rows[: max(*counts, 2 * HELD_OUT)], Path(folder))
 
 
@@ -180,6 +129,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--messages", type=int, nargs="+", default=[500, 5_000, 500_000])
-    parser.add_argument("--sense", action="store_true")
     arguments = parser.parse_args()
-    asyncio.run(main(arguments.corpus, arguments.messages, Judge() if arguments.sense else None))
+    asyncio.run(main(arguments.corpus, arguments.messages))

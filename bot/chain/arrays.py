@@ -10,6 +10,7 @@ Numbers = NDArray[np.int64]
 Offsets = NDArray[np.uint32]
 """Positions, rows, or places in a table."""
 Bytes = NDArray[np.uint8]
+Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
 STEP = 1 << 18

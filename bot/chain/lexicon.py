@@ -14,7 +14,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from bot.chain.arrays import Bytes, Mask, Numbers, Offsets, running_total, spread
-from bot.text import fold, is_word
+from bot.text import ending, fold, is_word
 
 BOUNDARY = 0
 """The key that stands before and after every message. In each table it is the empty string."""
@@ -109,6 +109,8 @@ class Lexicon:
     keys: Table
     folds_to: Offsets
     """For each word's number, its key's."""
+    endings: Bytes
+    """For each word's number, its `Ending`."""
 
     @classmethod
     def of(
@@ -122,7 +124,9 @@ class Lexicon:
         keys, key_numbers = Table.of(folded, np.fromiter(map(hashed, folded), np.int64))
         folds_to = np.empty(len(words), np.uint32)
         folds_to[numbers] = key_numbers
-        return cls(words, keys, folds_to), numbers
+        endings = np.empty(len(words), np.uint8)
+        endings[numbers] = np.fromiter(map(ending, spellings), np.uint8, len(spellings))
+        return cls(words, keys, folds_to, endings), numbers
 
     @classmethod
     def join(cls, some: Sequence[Lexicon], kept: Sequence[Mask]) -> tuple[Lexicon, list[Offsets]]:
@@ -133,6 +137,8 @@ class Lexicon:
         words, numbers = Table.join([lexicon.words for lexicon in some], kept)
         keys, key_numbers = Table.join([lexicon.keys for lexicon in some], kept_keys)
         folds_to = np.empty(len(words), np.uint32)
+        endings = np.empty(len(words), np.uint8)
         for lexicon, used, new, new_keys in zip(some, kept, numbers, key_numbers, strict=True):
             folds_to[new[used]] = new_keys[lexicon.folds_to[used]]
-        return cls(words, keys, folds_to), numbers
+            endings[new[used]] = lexicon.endings[used]
+        return cls(words, keys, folds_to, endings), numbers

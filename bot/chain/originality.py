@@ -13,10 +13,15 @@ MAX_SHARED = 15
 _MAX_FRACTION = 0.7
 
 
+def may_share(words: int) -> int:
+    """The longest run that a message of so many words may share with another."""
+    return min(MAX_SHARED, round(_MAX_FRACTION * words))
+
+
 def is_original(walk: Walk, index: Index) -> bool:
     """`index` holds all that the reader may draw on, and nothing else: a verdict must not leak."""
     keys = [key for key in walk.keys if not key & MARK]
-    allowed = min(MAX_SHARED, round(_MAX_FRACTION * len(keys)))
+    allowed = may_share(len(keys))
     if len(keys) < 2 or _longest_copy(walk) > allowed:
         return False
     runs = (keys[start : start + allowed + 1] for start in range(len(keys) - allowed))

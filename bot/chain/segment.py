@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from bot.chain import deadline
-from bot.chain.arrays import STEP, Mask, Numbers, Offsets, nbytes
+from bot.chain.arrays import STEP, Bytes, Mask, Numbers, Offsets, nbytes
 from bot.chain.messages import Messages
 from bot.chain.suffixes import Suffixes
 from bot.chain.tally import NOTHING, Tally
@@ -114,7 +114,7 @@ class Segment:
     def shows(self, position: int) -> bool:
         return not self.masked or self.shows_row(self.suffixes.row_at(position))
 
-    def showing(self, positions: Offsets) -> Mask:
+    def showing(self, positions: Offsets | Numbers) -> Mask:
         rows = self.suffixes.rows_at(positions)
         if not self.masked:
             return np.ones(len(rows), np.bool_)
@@ -138,6 +138,12 @@ class Segment:
 
     def word_at(self, position: int) -> str:
         return self.messages.lexicon.words[self.suffixes.word_at[position]]
+
+    def ending_at(self, position: int) -> int:
+        return self.messages.lexicon.endings.item(self.suffixes.word_at[position])
+
+    def endings_at(self, positions: Offsets | Numbers) -> Bytes:
+        return self.messages.lexicon.endings.take(self.messages.words.take(positions, mode="clip"))
 
     def keys_at(self, positions: Offsets | Numbers) -> Numbers:
         return self.keys.hashes.take(self.messages.keys_at(positions))

@@ -19,6 +19,7 @@ from bot.errors import UserError
 from bot.formats.matrix import ALPHABET, write_matrix
 from bot.speech import generation, lookup, recent
 from bot.speech.classic import Classic
+from bot.speech.drafting import Saying
 from bot.speech.scoring import Likelihood
 from bot.text import join, split
 
@@ -59,7 +60,7 @@ async def say(
         raise click.UsageError("--classic takes no --user, --order or --position.")
     model = await (source.classic() if classic else source.server())
 
-    async def speak(seed: str) -> generation.Saying:
+    async def speak(seed: str) -> Saying:
         if isinstance(model, Classic):
             return model.say(seed, numwords)
         request = generation.Request(seed, numwords, order, position, (user,) if user else ())
@@ -71,7 +72,7 @@ async def say(
 
 
 async def _print_sayings(
-    speak: Callable[[str], Awaitable[generation.Saying]],
+    speak: Callable[[str], Awaitable[Saying]],
     seed: str | None,
     count: int,
     as_json: bool,

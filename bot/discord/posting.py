@@ -7,7 +7,8 @@ from bot.discord.buttons import button, row
 from bot.discord.responder import CHANGED, BaseResponder
 from bot.discord.wording import plain
 from bot.errors import UserError
-from bot.speech.generation import Request, Saying
+from bot.speech.drafting import Saying
+from bot.speech.generation import Request
 
 _SEED_SHOWN = 60
 _FEWEST_TO_MIX = 3

@@ -9,7 +9,8 @@ from dataclasses import replace
 from bot.errors import Reason, RefusedError
 from bot.servers.state import State
 from bot.speech import generation, lookup, replies
-from bot.speech.generation import Request, Saying
+from bot.speech.drafting import Saying
+from bot.speech.generation import Request
 from bot.speech.visible import NothingLearnedError
 from bot.store import learned, members, posts
 from bot.store.origins import Origin

@@ -12,7 +12,7 @@ from bot.chain.segment import Segment
 from bot.chain.suffixes import Suffixes
 from bot.chain.walk import Walker
 from bot.errors import Reason, RefusedError
-from bot.speech.generation import Saying
+from bot.speech.drafting import Saying
 from bot.speech.lookup import Neighbours, UnknownWordError
 from bot.speech.visible import NothingLearnedError
 from bot.text import without_numbers

@@ -2,34 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain
 from random import Random
-from typing import NamedTuple
 
-from bot.chain import deadline
-from bot.chain.index import Excerpt, Index
-from bot.chain.lexicon import key_of
-from bot.chain.originality import MAX_SHARED, is_original
+from bot.chain.index import Index
+from bot.chain.lexicon import MARK, key_of
+from bot.chain.originality import MAX_SHARED
 from bot.chain.walk import Position, Walk, Walker
 from bot.errors import Reason, RefusedError
+from bot.speech.drafting import Draft, Saying, adopt, best_draft
 from bot.speech.lookup import UnknownWordError, near
+from bot.speech.splicing import SHORTEST, EvenWalker, Splice, invent, passages_with, remake
 from bot.speech.visible import NothingLearnedError, Visible
-from bot.text import folded, is_word, join, render, split
+from bot.text import folded, is_word, join, split
 
 MAX_WORDS = 300
 MAX_ORDER = 4
 MAX_SEED = 500
-MAX_CHARACTERS = 1700
-"""Leaves room in Discord's 2,000 for the small print."""
 
-_TRIES = {4: 2, 3: 24, 2: 24, 1: 32}
-"""At each order, when it is automatic. High orders read best, but they mix less often."""
-_MESSAGES_NEEDED = {4: 100_000, 3: 100}
-"""With fewer, nearly every walk at that order only copies one message."""
+_SEARCHES = 2
+_TRIES = {2: 32, 1: 32}
+"""At each order, when it is automatic and no splice will do."""
 _TRIES_AT_ONE_ORDER = 80
 _COST_OF_A_REPEAT = 4
-_GOOD_LENGTH = 5
-_SEED_EXCERPTS = 4
 
 
 @dataclass(frozen=True)
@@ -41,36 +36,6 @@ class Request:
     authors: tuple[int, ...] = ()
     origins: frozenset[int] | None = None
     """Draw only on these, of those in scope."""
-
-
-class Merit(NamedTuple):
-    """What makes one walk better than another, most important first."""
-
-    original: bool = True
-    mixed: bool = True
-    """Not a straight copy from one message, which is the least to ask where nothing is original."""
-    blended: bool = True
-    fresh: bool = True
-    complete: bool = True
-    long_enough: bool = True
-
-
-class Draft(NamedTuple):
-    merit: Merit
-    walk: Walk
-    text: str
-
-
-@dataclass(frozen=True)
-class Saying:
-    text: str
-    original: bool | None
-    """`None` if it was not checked."""
-    sources: list[int]
-    seed: list[Excerpt] | None = None
-    """A few places where the seed that was used is written."""
-    shortened_to: str = ""
-    """That seed as text, if it is only a part of what was asked for."""
 
 
 def say(visible: Visible, request: Request) -> Saying:
@@ -87,7 +52,7 @@ def say(visible: Visible, request: Request) -> Saying:
             raise RefusedError(Reason.NOTHING_BY_AUTHOR, author=author)
     voices = voices or [chosen]
     asked = split(request.seed)
-    seed = _longest_known(visible, voices, asked)[: request.words]
+    seed = _known_run(visible, voices, asked)[: request.words]
     if asked and not seed:
         raise UnknownWordError(near(replace(visible, index=voices[0]), asked))
     keys = tuple(map(key_of, seed))
@@ -95,7 +60,7 @@ def say(visible: Visible, request: Request) -> Saying:
     draft = compose(visible, voices, keys, request)
     if keys and not request.position and not (draft and draft.merit.original):
         around = compose(visible, voices, keys, replace(request, position="anywhere"))
-        draft = max(filter(None, (draft, around)), key=lambda it: it.merit[:2], default=None)
+        draft = max(filter(None, (draft, around)), key=lambda it: it.merit[:3], default=None)
     saying = adopt(visible, draft, keys)
     if _count_words(seed) < _count_words(asked):
         return replace(saying, shortened_to=folded(seed))
@@ -106,8 +71,8 @@ def _count_words(words: Sequence[str]) -> int:
     return sum(map(is_word, words))
 
 
-def _longest_known(visible: Visible, voices: Sequence[Index], words: list[str]) -> list[str]:
-    """The run with the most words that one message holds, and that is not blocked."""
+def _known_run(visible: Visible, voices: Sequence[Index], words: list[str]) -> list[str]:
+    """The most telling run, by its rare words, that one message holds and that is not blocked."""
     keys = [key_of(word) for word in words]
     runs: list[list[str]] = [[]]
     end = 0
@@ -120,7 +85,12 @@ def _longest_known(visible: Visible, voices: Sequence[Index], words: list[str]) 
         ):
             end += 1
         runs.append(words[start:end])
-    return max(runs, key=lambda run: (_count_words(run), len(run)))
+    counts = {key: sum(voice.count(key) for voice in voices) for key in keys}
+
+    def telling(run: list[str]) -> tuple[float, int]:
+        return sum(1 / counts[key] for key in map(key_of, run) if not key & MARK), len(run)
+
+    return max(runs, key=telling)
 
 
 def compose(
@@ -130,45 +100,37 @@ def compose(
     request: Request,
     avoid: Sequence[int] = (),
 ) -> Draft | None:
-    """The first walk with every merit, or else the best; `None` if none may be posted."""
-    best = None
-    for walk in _walks(voices, visible.rng, seed, request):
-        if best and deadline.is_late():
-            break
-        deadline.check()
-        merit = Merit(
-            fresh=hash(tuple(walk.keys)) not in visible.notes.said,
-            complete=walk.complete,
-            long_enough=len(walk.keys) >= min(_GOOD_LENGTH, (request.words + 1) // 2),
-        )
-        if walk.keys == avoid or (best and merit <= best.merit):
-            continue
-        original = is_original(walk, visible.index)
-        merit = merit._replace(
-            original=original,
-            mixed=original or not visible.index.holds(walk.keys),
-            blended=len(voices) == 1 or not any(_explains(voice, walk) for voice in voices),
-        )
-        if best and merit <= best.merit:
-            continue
-        text = render(walk.words)
-        if len(text) > MAX_CHARACTERS and len(walk.keys) > max(len(seed), 1):
-            shorter = replace(request, words=max(len(walk.keys) * 2 // 3, len(seed), 1))
-            return compose(visible, voices, seed, shorter, avoid)
-        if len(text) <= MAX_CHARACTERS and not visible.blocklist.blocks(text):
-            best = Draft(merit, walk, text)
-            if all(merit):
-                break
-    return best
+    splices = () if request.order else _splices(visible, voices, seed, request)
+    walks = chain(splices, _walks(voices, visible.rng, seed, request))
+    shortest = min(SHORTEST, (request.words + 1) // 2)
+    draft = best_draft(visible, voices, (it for it in walks if it.keys != avoid), shortest)
+    fewest = max(len(seed), 1)
+    if draft and not draft.merit.fits and len(draft.walk.keys) > fewest:
+        shorter = replace(request, words=max(len(draft.walk.keys) * 2 // 3, fewest))
+        return compose(visible, voices, seed, shorter, avoid)
+    return draft
+
+
+def _splices(
+    visible: Visible, voices: Sequence[Index], seed: tuple[int, ...], request: Request
+) -> Iterator[Splice]:
+    rng, worn = visible.rng, visible.notes.worn
+    if seed:
+        passages = passages_with(voices, seed, request.position or "start", rng)
+        yield from remake(voices, passages, rng, request.words, worn)
+    else:
+        for _ in range(_SEARCHES):
+            yield from invent(voices, rng, request.words, worn)
 
 
 def _walks(
     voices: Sequence[Index], rng: Random, seed: tuple[int, ...], request: Request
 ) -> Iterator[Walk]:
     """Different walks, highest order first. An order that only repeats itself is soon left."""
-    walker, position = Walker(voices, rng), request.position or "start"
-    seen = set()
-    for order, tries in _schedule(voices, request.order).items():
+    walker = (Walker if request.order else EvenWalker)(voices, rng)
+    position, seen = request.position or "start", set()
+    schedule = {request.order: _TRIES_AT_ONE_ORDER} if request.order else _TRIES
+    for order, tries in schedule.items():
         spent = 0.0
         while spent < tries:
             # A seed reads best where real messages have it, so that is tried first.
@@ -189,23 +151,3 @@ def _walks(
                 seen.add(keys)
                 spent += 1
                 yield walk
-
-
-def _schedule(voices: Sequence[Index], order: int | None) -> dict[int, int]:
-    if order:
-        return {order: _TRIES_AT_ONE_ORDER}
-    fewest = min(voice.messages for voice in voices)
-    return {it: tries for it, tries in _TRIES.items() if fewest >= _MESSAGES_NEEDED.get(it, 0)}
-
-
-def _explains(voice: Index, walk: Walk) -> bool:
-    """Whether this voice could have taken every step alone."""
-    return all(map(voice.holds, pairwise(walk.keys)))
-
-
-def adopt(visible: Visible, draft: Draft | None, seed: tuple[int, ...]) -> Saying:
-    if not draft:
-        raise RefusedError(Reason.NOTHING_TO_SAY)
-    visible.notes.said.append(hash(tuple(draft.walk.keys)))
-    excerpts = visible.index.excerpts(seed, _SEED_EXCERPTS, visible.rng) if seed else None
-    return Saying(draft.text, draft.merit.original, draft.walk.sources, excerpts)

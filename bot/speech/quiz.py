@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from bot.errors import Reason, RefusedError
-from bot.speech.generation import MAX_CHARACTERS, Request, say
+from bot.speech.drafting import MAX_CHARACTERS
+from bot.speech.generation import Request, say
 from bot.speech.visible import Visible
 from bot.text import folded, split
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from bot.chain.index import Index
 from bot.chain.lexicon import key_of
-from bot.speech.generation import Draft, Request, Saying, adopt, compose
+from bot.speech.drafting import Draft, Saying, adopt
+from bot.speech.generation import Request, compose
 from bot.speech.visible import Visible
 from bot.text import split
 

@@ -24,6 +24,8 @@ class Notes:
 
     said: deque[int] = field(default_factory=lambda: deque(maxlen=_REMEMBERED_SAYINGS))
     """Hashes of what the bot has lately said."""
+    worn: deque[int] = field(default_factory=lambda: deque(maxlen=2 * _REMEMBERED_SAYINGS))
+    """Fingerprints of the messages that it was spliced from."""
     kept: dict[str, Any] = field(default_factory=dict)
     """Summaries that are costly to make. Whoever keeps one checks that it still holds."""
 

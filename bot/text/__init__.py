@@ -2,6 +2,7 @@
 
 from bot.text.blocklist import Blocklist
 from bot.text.cleaning import DEFAULT_PREFIXES, learnable, on_lines
+from bot.text.endings import Ending, ending
 from bot.text.keys import fold, folded, is_word, letters
 from bot.text.numbers import without_numbers
 from bot.text.rendering import render
@@ -10,6 +11,8 @@ from bot.text.words import join, sentences, split
 __all__ = [
     "DEFAULT_PREFIXES",
     "Blocklist",
+    "Ending",
+    "ending",
     "fold",
     "folded",
     "is_word",

@@ -4,7 +4,8 @@ import discord
 import pytest
 
 from bot.discord import handlers, posting, reach, responder, wording
-from bot.speech.generation import Request, Saying
+from bot.speech.drafting import Saying
+from bot.speech.generation import Request
 from bot.text import Blocklist
 
 

@@ -4,7 +4,8 @@ import pytest
 
 from bot.chain.walk import Walker
 from bot.errors import UserError
-from bot.speech import generation, replies
+from bot.speech import replies
+from bot.speech.drafting import MAX_CHARACTERS
 from bot.speech.lookup import UnknownWordError
 from bot.speech.visible import NothingLearnedError
 from bot.store import preferences
@@ -107,7 +108,7 @@ async def test_an_unknown_seed_gets_near_words(pupil, chatter):
 async def test_a_loop_stops_within_discords_limit(pupil, word):
     await pupil.learn(f"{word} " * min(300, 4000 // len(word)))
     for text in await pupil.texts(10, words=300):
-        assert 0 < len(text) <= generation.MAX_CHARACTERS
+        assert 0 < len(text) <= MAX_CHARACTERS
 
 
 async def test_words_is_an_upper_bound(pupil, chatter):

@@ -1,0 +1,65 @@
+"""How a server writes, going by a sample of the messages that may be drawn on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bot.chain.arrays import Floats, Numbers
+from bot.chain.index import Index
+from bot.chain.lexicon import BOUNDARY
+from bot.chain.segment import Segment
+from bot.speech.splicing.sampling import fingerprints
+
+COMMON = 6.0
+"""Keys with less surprise than this hold a sentence together, and say little of its subject."""
+_RAREST = 9.0
+"""The sample cannot tell keys apart that are more surprising than this."""
+_MESSAGES = 4_096
+_STRETCHES = 64
+"""The sample is read in a few long stretches, which spares the disk."""
+_WORDS_READ = 28
+_MOST_SLOT_BITS = 14
+
+
+@dataclass(frozen=True)
+class Habits:
+    length: float
+    """The words in a typical message."""
+    _surprises: Floats
+    """By a key's low bits. The few keys that share those only add a little noise."""
+
+    @classmethod
+    def of(cls, index: Index) -> Habits:
+        """The largest segment speaks for the rest, and what it remembers outlasts new messages."""
+        segment = max(index.segments, key=lambda it: it.shown)
+        return segment.recall("habits", lambda: cls._in(_sample(segment)))
+
+    @classmethod
+    def _in(cls, messages: Numbers) -> Habits:
+        is_word = messages != BOUNDARY
+        keys = messages[is_word]
+        size = 1 << min((4 * len(keys)).bit_length(), _MOST_SLOT_BITS)
+        uses = np.bincount(keys >> 1 & size - 1, minlength=size)
+        surprises = np.minimum(np.log((len(keys) + 1) / (uses + 0.1)), _RAREST, dtype=np.float32)
+        surprises[BOUNDARY] = 0
+        return cls(float(np.median(is_word.sum(axis=1))), surprises)
+
+    def surprises(self, keys: Numbers) -> Floats:
+        """The negative log of each key's share of all words."""
+        return self._surprises.take(keys >> 1 & len(self._surprises) - 1)
+
+    def surprise(self, key: int) -> float:
+        return self._surprises.item(key >> 1 & len(self._surprises) - 1)
+
+
+def _sample(segment: Segment) -> Numbers:
+    """The keys of different messages, one a row. Boundaries fill the rows up."""
+    starts, rows = segment.messages.starts, segment.rows()
+    if len(rows) > _MESSAGES:
+        firsts = np.arange(_STRETCHES) * len(rows) // _STRETCHES
+        rows = rows[(firsts[:, None] + np.arange(_MESSAGES // _STRETCHES)).ravel()]
+    rows = rows[np.unique(fingerprints(segment, rows), return_index=True)[1]]
+    positions = starts[rows, None] + np.arange(1, _WORDS_READ + 1)
+    return segment.keys_at(np.minimum(positions, starts[rows + 1, None]))

@@ -1,0 +1,69 @@
+"""A message from nothing: the best crossing at any of a few phrases drawn at random."""
+
+from collections.abc import Collection, Iterator, Sequence
+from random import Random
+
+import numpy as np
+
+from bot.chain.index import Index, Row
+from bot.chain.lexicon import BOUNDARY
+from bot.speech.splicing.crossings import Table, width_for
+from bot.speech.splicing.cuts import Cuts, Gatherer
+from bot.speech.splicing.splice import Splice
+from bot.speech.splicing.wishes import SHORTEST, Effort, Wish
+
+_EFFORT = Effort(cuts=200, joints=1_400, weighed=112)
+_USUAL_SIZE = 50_000
+"""With more messages than this there is more to find, and the effort grows in proportion."""
+_MOST_EFFORT = 3
+_GATHERED_PER_CUT = 2.5
+_PER_PHRASE = 180
+_MOST_PHRASES = 96
+_COMMON_PAIR = 9.0
+"""Two keys with less surprise than this are too loose a phrase, if a third can be had."""
+_ENOUGH_WITH_A_THIRD = 8
+_RARE_PAIR = 13.5
+"""Two keys with more are seldom in a second message, and not worth looking up."""
+
+
+def invent(
+    voices: Sequence[Index], rng: Random, limit: int, worn: Collection[int] = ()
+) -> Iterator[Splice]:
+    """Splices of at most `limit` words, best first. The `worn` messages are used less readily."""
+    wish = Wish.draw(voices, limit, worn, rng)
+    # Short splices score best, so the length is held close to the one that was drawn.
+    shortest = max(round(wish.length * 0.82), min(SHORTEST, limit))
+    lengths = range(shortest, min(int(wish.length * 1.3) + 1, limit) + 1)
+    messages = sum(voice.messages for voice in voices)
+    effort = _EFFORT.times(min(max(messages / _USUAL_SIZE, 1), _MOST_EFFORT))
+    gatherer = _gather(voices, wish, _GATHERED_PER_CUT * effort.cuts)
+    if found := gatherer.read(effort.cuts, width_for(lengths)):
+        table = Table(Cuts.join(found), wish.habits)
+        every = np.ones(len(table.words), np.bool_)
+        joints = table.joints(every, every, lengths, effort.joints, rng)
+        yield from wish.best(table, joints, np.zeros(len(every), np.float32), effort)
+
+
+def _gather(voices: Sequence[Index], wish: Wish, wanted: float) -> Gatherer:
+    gatherer = Gatherer(voices, wish.rng)
+    for phrase in _random_phrases(voices, wish.rng):
+        surprise = sum(map(wish.habits.surprise, phrase[:2]))
+        added = gatherer.add_phrase(phrase, _PER_PHRASE) if surprise < _COMMON_PAIR else 0
+        if added < _ENOUGH_WITH_A_THIRD and surprise < _RARE_PAIR:
+            added = gatherer.add_phrase(phrase[:2], _PER_PHRASE)
+        if (wanted := wanted - added) <= 0:
+            break
+    return gatherer
+
+
+def _random_phrases(voices: Sequence[Index], rng: Random) -> Iterator[tuple[int, ...]]:
+    """Three keys from early in each of some messages. A repeated message counts once."""
+    beginnings = [voice.occurrences([BOUNDARY]) for voice in voices]
+    seen = set()
+    for _ in range(_MOST_PHRASES):
+        if picked := rng.choice(beginnings).pick(rng):
+            segment, span = picked[0], Row.at(*picked).positions
+            if len(span) > 3 and (opening := tuple(map(segment.key_at, span[:4]))) not in seen:
+                seen.add(opening)
+                start = rng.choice(span[1:-2][:8])
+                yield tuple(map(segment.key_at, range(start, start + 3)))

@@ -1,0 +1,107 @@
+"""Samples of a phrase's occurrences that one message, however often repeated, cannot fill."""
+
+from collections.abc import Sequence
+from random import Random
+
+import numpy as np
+
+from bot.chain.arrays import Numbers, Offsets
+from bot.chain.index import Index, Row
+from bot.chain.occurrences import Occurrence
+from bot.chain.segment import Segment
+from bot.chain.walk import Walker
+
+_MOST_GUESSES = 4_000
+_PAST_COPIES = 32
+"""How much harder to look where copies crowd out the rest."""
+_CHOICES = 32
+_MIXERS = np.array([1, 3, 5, 7])
+
+Found = list[tuple[Segment, Sequence[int]]]
+
+
+def fingerprints(segment: Segment, rows: Numbers | Offsets) -> Numbers:
+    """A number that all copies of a message share, and few other messages."""
+    starts = segment.messages.starts
+    before, after = starts.take(rows), starts.take(rows + 1)
+    samples = np.array((before + 1, before + 2, before + after >> 1, after - 1))
+    found: Numbers = _MIXERS @ segment.keys_at(samples) + (after - before)
+    return found
+
+
+def fingerprint(message: Row) -> int:
+    return int(fingerprints(message.segment, np.array([message.number]))[0])
+
+
+def place_prints(segment: Segment, positions: Numbers | Offsets, rows: Offsets) -> Numbers:
+    """The same for positions: those at one place in copies of one message share it."""
+    return fingerprints(segment, rows) + (positions - segment.messages.starts.take(rows) << 8)
+
+
+def spaced(segments: Sequence[Segment], phrase: Sequence[int], count: int, rng: Random) -> Found:
+    """About `count` of those shown, or all, evenly spaced in the order of what follows them.
+
+    This is rougher than an exact sample, and ten times as quick.
+    """
+
+    def every(stride: int, positions: Sequence[int]) -> Sequence[int]:
+        return positions[int(rng.random() * stride) :: stride]
+
+    found, total = [], 0
+    for segment in segments:
+        positions, stride = segment.find(phrase), 1
+        if positions and segment.masked:
+            guesses = min(2 * count * len(segment.messages) // segment.shown, _MOST_GUESSES)
+            stride = -(-len(positions) // guesses)
+            positions = segment.among(every(stride, positions)).data
+        if positions:
+            found.append((segment, positions, stride))
+            total += len(positions) * stride
+    return [
+        (segment, every(-(-total // (count * stride)), positions))
+        for segment, positions, stride in found
+    ]
+
+
+def varied(segments: Sequence[Segment], phrase: Sequence[int], count: int, rng: Random) -> Found:
+    """The same, but many more if most are copies, for the caller to weed out."""
+    found = spaced(segments, phrase, count, rng)
+    if any(2 * len(some) > count and _are_mostly_copies(segment, some) for segment, some in found):
+        return spaced(segments, phrase, count * _PAST_COPIES, rng)
+    return found
+
+
+def different(voice: Index, phrase: Sequence[int], rng: Random) -> list[Occurrence]:
+    """A few occurrences, if there are any at all. A repeated message counts once."""
+    occurrences = voice.occurrences(phrase)
+    for count in (2 * _CHOICES, 2 * _CHOICES * _PAST_COPIES):
+        found, places = occurrences.sample(count, rng), []
+        for segment, positions in found:
+            prints = place_prints(segment, positions, segment.suffixes.rows_at(positions))
+            firsts = np.unique(prints, return_index=True)[1]
+            places += [(segment, at) for at in positions[firsts].tolist()]
+        if len(places) >= _CHOICES or sum(len(positions) for _, positions in found) < count:
+            break
+    return rng.sample(places, min(len(places), _CHOICES))
+
+
+class EvenWalker(Walker):
+    """A walker for whom repeating a message adds no weight to its edges."""
+
+    def __init__(self, voices: Sequence[Index], rng: Random) -> None:
+        super().__init__(voices, rng)
+        self._choices: dict[tuple[int, ...], list[list[Occurrence]]] = {}
+
+    def pick(self, run: tuple[int, ...]) -> Occurrence | None:
+        if run not in self._choices:
+            found = (different(voice, run, self._rng) for voice in self._voices)
+            self._choices[run] = [some for some in found if some]
+        choices = self._choices[run]
+        return self._rng.choice(self._rng.choice(choices)) if choices else None
+
+
+def _are_mostly_copies(segment: Segment, positions: Sequence[int]) -> bool:
+    """Copies stand together in the index, so if they are half of all, they span two quartiles."""
+    spans = (Row.at(segment, positions[len(positions) * n // 4]).positions for n in (1, 2, 3))
+    low, middle, high = (segment.suffixes.word_at[span.start : span.stop] for span in spans)
+    return middle in (low, high)
