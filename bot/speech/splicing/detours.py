@@ -84,12 +84,11 @@ def routes(
 def _finished(passage: Passage, lengths: range) -> Passage | None:
     """The passage, or else as many of its sentences as are short enough."""
     segment, span, keep, _ = passage
-    words = [at for at in span[: lengths.stop - 1] if not segment.key_at(at) & MARK]
+    allowed = span[: min(lengths.stop - 1, _LONGEST)]
+    words = [at for at in allowed if not segment.key_at(at) & MARK]
     if len(words) < lengths.start:
         return None
-    for last in reversed(
-        range(words[lengths.start - 1], span[: min(lengths.stop - 1, _LONGEST)].stop)
-    ):
+    for last in reversed(range(words[lengths.start - 1], allowed.stop)):
         if last == span[-1] or (last + 1 >= keep.stop and segment.ending_at(last) >= Ending.STOP):
             return passage._replace(span=range(span.start, last + 1))
     return None
@@ -109,7 +108,7 @@ def _detours(voice: Index, passages: Sequence[Passage], rng: Random) -> dict[int
     if not (options := _Options.fill(gaps, voice, rng)):
         return best
     scores = _weigh(traits(options, gaps, voice))
-    chosen = (-scores).argsort()[:_WEIGHED]
+    chosen = (-scores).argsort(kind="stable")[:_WEIGHED]
     options, scores = options.take(chosen), scores[chosen]
     scores += WEIGHTS["likeness"] * likeness(voice, options.old[:, _OLD], options.new[:, _OLD], rng)
     for option in range(len(scores)):

@@ -75,5 +75,5 @@ class Wish:
             chosen = (-scores - table.promise(joints)).argpartition(most)[:most]
             joints, scores = joints.take(chosen), scores[chosen]
         scores += weigh(table, joints)
-        for number in (-scores).argsort()[:_OFFERED].tolist():
+        for number in (-scores).argsort(kind="stable")[:_OFFERED].tolist():
             yield table.splice(joints, number, scores.item(number))
