@@ -102,14 +102,15 @@ async def held_out(rows, folder):
     corpus.write_rows(folder / "corpus.jsonl", rows[HELD_OUT:])
     async with corpus.our_guild(None, folder / "corpus.jsonl") as guild:
 
-        def preferences(visible):
-            def likelihood(words):
-                return scoring.score(visible, join(words)).words.log_probability
+        async def likelihood(words):
+            found = await guild.think(guild.origins, scoring.score, join(words))
+            return found.words.log_probability
 
-            long = [words for words in unseen if 6 <= len(words) <= 100]
-            return [likelihood(words) > likelihood(rng.sample(words, len(words))) for words in long]
-
-        preferred = await guild.think(guild.origins, preferences)
+        preferred = [
+            await likelihood(words) > await likelihood(rng.sample(words, len(words)))
+            for words in unseen
+            if 6 <= len(words) <= 100
+        ]
     print(f"\nThe word score prefers {fmean(preferred):.1%} of {len(preferred)} to their shuffles.")
 
 

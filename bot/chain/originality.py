@@ -11,6 +11,8 @@ from bot.chain.walk import Walk
 
 MAX_SHARED = 15
 _MAX_FRACTION = 0.7
+NEAR_COPY = 0.8
+"""With more of its words from one message, in a row or not, a walk is new only by the letter."""
 
 
 def may_share(words: int) -> int:

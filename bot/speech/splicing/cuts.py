@@ -78,18 +78,16 @@ class Gatherer:
         self._segments = [segment for voice in voices for segment in voice.segments]
         self._rng = rng
         self._found: defaultdict[Segment, list[_Found]] = defaultdict(list)
-        self._phrases: set[tuple[int, ...]] = set()
+        self._added: dict[tuple[int, ...], int] = {}
 
     def add_phrase(self, phrase: tuple[int, ...], count: int) -> int:
         """Cut after about `count` of a phrase's occurrences, or all. Says after how many."""
-        if phrase in self._phrases:
-            return 0
-        self._phrases.add(phrase)
-        found = varied(self._segments, phrase, count, self._rng)
-        total = min(sum([len(positions) for _, positions in found]), count)
-        for segment, positions in found:
-            self._found[segment].append((positions, len(phrase), total))
-        return total
+        if phrase not in self._added:
+            found = varied(self._segments, phrase, count, self._rng)
+            total = self._added[phrase] = min(sum([len(some) for _, some in found]), count)
+            for segment, some in found:
+                self._found[segment].append((some, len(phrase), total))
+        return self._added[phrase]
 
     def add_message(self, message: Row) -> None:
         span = message.positions

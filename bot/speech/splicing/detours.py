@@ -19,7 +19,7 @@ from bot.chain.arrays import Floats, Numbers
 from bot.chain.index import Index
 from bot.chain.lexicon import BOUNDARY, MARK
 from bot.chain.occurrences import Occurrence
-from bot.chain.originality import may_share
+from bot.chain.originality import NEAR_COPY, may_share
 from bot.chain.segment import Segment
 from bot.speech.splicing.habits import Habits
 from bot.speech.splicing.likeness import likeness
@@ -41,11 +41,9 @@ WEIGHTS = {
 _KEPT_WHOLE = -0.4
 """Puts these scores on one scale with those of crossings."""
 
-_WORDS_A_DETOUR = 5
-"""With fewer detours, the walk would be nearly a copy."""
 _LONGEST = 20
-_SEARCHED = 400
-_WEIGHED = 96
+_SEARCHED = 256
+_WEIGHED = 56
 _WAYS = 3
 _AROUND = np.arange(-2, 3)
 _OLD = 2
@@ -73,7 +71,7 @@ def routes(
     for number, passage in enumerate(passages):
         segment, span, _, _ = passage
         words = [at for at in span if not segment.key_at(at) & MARK]
-        needed = -(-len(words) // _WORDS_A_DETOUR)
+        needed = len(words) - int(NEAR_COPY * len(words))
         ways = combinations(found[number][: needed + _WAYS], needed)
         for way in islice((it for it in ways if _is_spread(it, words)), _WAYS):
             through = {detour.leaves: detour.through for detour in way}

@@ -67,8 +67,9 @@ def _crossings(
             ours[passage.segment].append(cut)
             before = range(cut.start, cut.position)[-_LONGEST_PHRASE:]
             phrase = tuple(map(passage.segment.key_at, before))
-            for start in range(len(phrase)):
-                gatherer.add_phrase(phrase[start:], _PER_PHRASE)
+            # The last two words come first. If they are common, add one; if rare, drop one.
+            plenty = gatherer.add_phrase(phrase[-2:], _PER_PHRASE) > _PER_PHRASE // 2
+            gatherer.add_phrase(phrase if plenty else phrase[-1:], _PER_PHRASE)
     if not ours or not (theirs := gatherer.read(_EFFORT.cuts, width)):
         return
     places = {segment: np.array([cut[:3] for cut in cuts]) for segment, cuts in ours.items()}

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from bot.chain.arrays import Floats
 from bot.chain.lexicon import BOUNDARY
+from bot.chain.originality import NEAR_COPY
 from bot.speech.splicing.crossings import Joints, Table
 from bot.speech.splicing.habits import COMMON
 from bot.text import Ending
@@ -39,6 +40,7 @@ WEIGHTS = {
     "says a word twice": -1.1,
     "brackets": -0.6,
     "one conversation": 0.45,
+    "nearly a copy": -3.0,  # not fitted: these pass all too well
 }
 
 _HEAD, _OLD_TAIL, _OLD_HEAD, _TAIL = range(4)
@@ -79,6 +81,7 @@ def traits(table: Table, joints: Joints) -> dict[str, NDArray[Any]]:
     pauses = np.where(shared[_TAIL] > 0, last_shared, endings[::2, :, 0]) >= Ending.PAUSE
     in_common = _are_among(own[[_HEAD, _TAIL, _HEAD]], own[[_OLD_HEAD, _OLD_TAIL, _TAIL]]) @ ones
     was_whole = own_size == 0
+    from_one = np.maximum(own_size[_HEAD] + in_common[1], own_size[_TAIL] + in_common[0]) + overlap
 
     return {
         "length": np.log(joints.lengths),
@@ -103,6 +106,7 @@ def traits(table: Table, joints: Joints) -> dict[str, NDArray[Any]]:
         "says a word twice": in_common[2],
         "brackets": has_bracket[_HEAD] | has_bracket[_TAIL],
         "one conversation": table.nearby(joints),
+        "nearly a copy": from_one > NEAR_COPY * joints.lengths,
     }
 
 

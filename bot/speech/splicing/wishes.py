@@ -50,7 +50,7 @@ class Wish:
     @classmethod
     def draw(cls, voices: Sequence[Index], limit: int, worn: Collection[int], rng: Random) -> Wish:
         habits = Habits.of(rng.choice(voices))
-        length = max(habits.length * rng.lognormvariate(0, 0.25), SHORTEST)
+        length = max(habits.length * rng.lognormvariate(-0.05, 0.25), SHORTEST)
         return cls(habits, min(length, _LONGEST_AIM, limit), Counter(worn), len(voices) > 1, rng)
 
     def liking(self, fingerprint: int, length: int) -> float:
