@@ -14,7 +14,7 @@ import psutil
 
 from benchmarks import corpus
 from benchmarks.quality import Originality
-from bot.text import DEFAULT_PREFIXES, fold, learnable
+from bot.text import DEFAULT_PREFIXES, fold, on_lines, without_numbers
 from tests.loopback import BotProcess, Discord, RateLimit, until
 
 
@@ -32,7 +32,8 @@ async def stored(bot):
 
 
 def storable(texts):
-    return list(filter(None, learnable(texts, DEFAULT_PREFIXES)))
+    kept = map(without_numbers, on_lines(texts, DEFAULT_PREFIXES))
+    return [text.split("\n") for text in kept if text]
 
 
 async def start_learning(discord, bot, texts):

@@ -27,11 +27,13 @@ class Budget:
         self.loaded: dict[Tenant, tuple[int, float]] = {}
         """The bytes held and the time of the last use, least recently used first."""
         self._remembered: dict[Tenant, int] = {}
+        self._large: set[Tenant] = set()
         self._total = 0
 
     def release(self, tenant: Tenant) -> None:
         self._total -= self.loaded.pop(tenant, (0, 0))[0]
         self._remembered.pop(tenant, None)
+        self._large.discard(tenant)
 
     def charge(self, tenant: Tenant, nbytes: int) -> None:
         """Make room by dropping others, but none that is slow to load and within its share."""
@@ -39,6 +41,8 @@ class Budget:
         remembered = tenant.forget(_MOST_REMEMBERED)
         self.loaded[tenant] = nbytes + remembered, time.monotonic()
         self._total += nbytes + remembered
+        if tenant.wanted:
+            self._large.add(tenant)
         if remembered > _MOST_REMEMBERED // 1000:
             self._remembered[tenant] = remembered
             for other in [it for it in self._remembered if it is not tenant and not it.busy]:
@@ -50,11 +54,11 @@ class Budget:
 
     def share(self, tenant: Tenant) -> int:
         """An equal part among the large ones in use, and whatever the others leave."""
-        others = [it.wanted for it in self.loaded if it is not tenant and self._is_rooted(it)]
+        others = [it.wanted for it in self._large if it is not tenant and self._is_rooted(it)]
         return max(self.limit // (len(others) + 1), self.limit - sum(others))
 
     def _is_rooted(self, tenant: Tenant) -> bool:
-        return tenant.wanted > 0 and time.monotonic() - self.loaded[tenant][1] < _IDLE_SECONDS
+        return tenant in self._large and time.monotonic() - self.loaded[tenant][1] < _IDLE_SECONDS
 
     def _next_to_go(self, tenant: Tenant) -> Tenant | None:
         for other, (held, _) in self.loaded.items():

@@ -155,7 +155,7 @@ class IndexCache:
 
     async def _news(self) -> News | None:
         known, folder = self._stretches, self._workshop.folder
-        share = self._budget.share(self) if self.wanted or not known else self._budget.limit
+        share = self._budget.limit if folder else self._budget.share(self)
         held = sum(stretch.nbytes for stretch in known)
         cramped = not folder and held > share * 1.25
         roomy = self.partial and self._whole and held < share / 2

@@ -30,6 +30,8 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 _COMMIT_EVERY = 0.25
+_COMMITTED_TOGETHER = 16
+"""Servers. A command may wait for one such commit before its own."""
 _TIDY_EVERY = 1.0
 _MAX_WAITING = 64 << 20
 """Bytes of events kept in memory while the database cannot be written, before the bot gives up."""
@@ -118,10 +120,13 @@ class Servers:
 
     async def flush(self, some: Sequence[State] = ()) -> None:
         """Commit inboxes together. If one fails by itself, its new messages await a recheck."""
-        some = some or [it for it in self._servers.values() if it.inbox or it.committing]
+        if not some:
+            waiting = [it for it in self._servers.values() if it.inbox or it.committing]
+            for first in range(0, len(waiting), _COMMITTED_TOGETHER):
+                await self.flush(waiting[first : first + _COMMITTED_TOGETHER])
+            return
         try:
-            if some:
-                await self.commit(some, id)
+            await self.commit(some, id)
         except HostError:
             raise
         except Exception:

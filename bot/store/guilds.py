@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
+import msgspec
+
 from bot.errors import Reason, RefusedError
 from bot.settings import Settings
 from bot.store import learned, origins
@@ -47,7 +49,8 @@ def require_stored(tx: Transaction) -> None:
 
 
 def revisions(db: sqlite3.Connection) -> dict[int, int]:
-    return dict(db.execute("SELECT id, revision FROM guilds").fetchall())
+    ((gathered,),) = db.execute("SELECT json_group_object(CAST(id AS TEXT), revision) FROM guilds")
+    return msgspec.json.decode(gathered, type=dict[int, int])
 
 
 def revision(db: sqlite3.Connection, guild_id: int) -> int:

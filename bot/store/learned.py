@@ -42,16 +42,14 @@ class Page(NamedTuple):
 def add(tx: Transaction, messages: Sequence[Message], origins: list[int], texts: list[str]) -> None:
     """Each text has a word on each line."""
     encoded = list(map(str.encode, texts))
-    starts = list(accumulate(map(len, encoded), initial=0))
+    sizes = list(map(len, encoded))
+    starts = accumulate(sizes, initial=0)
+    places = [start << 26 | size for start, size in zip(starts, sizes, strict=False)]
     ((first,),) = tx.db.execute("SELECT coalesce(max(serial), 0) + 1 FROM texts")
     tx.db.execute(  # one statement for all is several times quicker than one for each
         "INSERT INTO texts SELECT ?1 + key, substr(?2, (value >> 26) + 1, value & 0x3FFFFFF)"
         " FROM json_each(?3)",
-        [
-            first,
-            b"".join(encoded),
-            listed((np.array(starts[:-1]) << 26 | np.diff(starts)).tolist()),
-        ],
+        [first, b"".join(encoded), listed(places)],
     )
     authors = [message.author_id for message in messages]
     tx.insert(
@@ -134,12 +132,12 @@ def _count(
     authors: Sequence[int],
     texts: Sequence[str],
 ) -> None:
-    distinct, which = np.unique(origins, return_inverse=True)
-    breaks = np.bincount(which, list(map(str.count, texts, repeat("\n")))).astype(np.int64)
-    messages = np.bincount(which)
+    words = dict.fromkeys(origins, 0)
+    for origin, text in zip(origins, texts, strict=True):
+        words[origin] += text.count("\n") + 1
     tx.db.executemany(
         "UPDATE origins SET messages = messages + ?, words = words + ? WHERE id = ?",
-        np.column_stack([messages * way, (breaks + messages) * way, distinct]).tolist(),
+        [(count * way, words[origin] * way, origin) for origin, count in Counter(origins).items()],
     )
     by_author = dict(sorted(Counter(authors).items()))
     tx.run(
