@@ -32,6 +32,7 @@ class Reason(Enum):
     BAD_START = "The start must hold at least one letter."
     LONG_SEED = "A seed can be at most {limit} characters long."
     LONG_TEXT = "A text to score can be at most {limit:,} characters long."
+    TOO_SLOW = "That took me too long. Please try again, or with fewer words."
     POST_EXPIRED = "I no longer remember how that one was made."
     NOTHING_TO_SHARE = "I keep nothing from that channel now."
     NOTHING_TO_BLOCK = "There is no word or emoji in that to block."

@@ -11,16 +11,11 @@ from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from bot.errors import UserError
+from bot.errors import Reason, RefusedError
 
 _SLOW_AFTER = 0.03
 _SETTLE_AFTER = 0.3
 _GIVE_UP_AFTER = 10.0
-
-
-class TooSlowError(UserError):
-    def __init__(self) -> None:
-        super().__init__("That took me too long. Please try again, or with fewer words.")
 
 
 @dataclass
@@ -46,10 +41,10 @@ def check(*, slow: bool = False) -> None:
     if question := _current.get():
         taken = time.monotonic() - question.began
         if taken > _GIVE_UP_AFTER:
-            raise TooSlowError
+            raise RefusedError(Reason.TOO_SLOW)
         if not question.is_slow and (slow or taken > _SLOW_AFTER):
             if not _slow_turn.acquire(timeout=_GIVE_UP_AFTER - taken):
-                raise TooSlowError
+                raise RefusedError(Reason.TOO_SLOW)
             question.at_the_end.callback(_slow_turn.release)
             question.is_slow = True
 

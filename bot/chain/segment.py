@@ -129,7 +129,8 @@ class Segment:
         """The same in growing steps, for callers who may stop early or must save memory."""
         done = 0
         while done < len(positions):
-            deadline.check()
+            if done:
+                deadline.check()
             yield self.among(positions[done : done + first])
             done, first = done + first, min(first * 16, STEP)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from bot.chain.index import Index
-from bot.errors import UserError
+from bot.errors import HostError, UserError
 from bot.index import stretches
 from bot.index.budget import Budget
 from bot.index.stretches import News, Stretch
@@ -37,7 +37,6 @@ class IndexCache:
         self._lock = asyncio.Lock()
         self._stretches: list[Stretch] = []
         self._rescued: list[Stretch] = []
-        self._slot = 0
         self._stale = True
         self._upkeep: asyncio.Task[None] | None = None
         self._closed = False
@@ -93,7 +92,7 @@ class IndexCache:
             if name not in mapped and (segment := await asyncio.to_thread(folder.open, name)):
                 rescued.append(Stretch(low, high, erasures, segment))
         self._rescued += rescued
-        self._slot, self._stale = self._slot or tx.slot, True
+        self._stale = True
         self._tend()
 
     async def use(self, work: Callable[[Index], T]) -> T:
@@ -140,7 +139,7 @@ class IndexCache:
         try:
             return await asyncio.to_thread(answer, await self._news())
         except BaseException as error:
-            self._stale |= not isinstance(error, UserError) or not self._stretches
+            self._stale |= isinstance(error, HostError) or not isinstance(error, UserError)
             raise
         finally:
             self._budget.charge(self, self._private_bytes())
@@ -155,41 +154,41 @@ class IndexCache:
 
     async def _news(self) -> News | None:
         known, folder = self._stretches, self._workshop.folder
-        share = self._budget.limit if folder else self._budget.share(self)
-        held = sum(stretch.nbytes for stretch in known)
-        cramped = not folder and held > share * 1.25
-        roomy = self.partial and self._whole and held < share / 2
-        if not (self._stale or cramped or roomy):
+        misfits = not folder and self._misfits()
+        if not (self._stale or misfits):
             return None
         known = known + [it for it in self._rescued if not any(map(it.overlaps, known))]
         self._stale, self._rescued = False, []
-        indexed = sum(len(it.segment.messages) for it in known if it.segment)
+        share = self._budget.share(self)
 
         def look(tx: Transaction) -> News:
-            afresh = cramped or roomy or not known or tx.slot != self._slot
-            self._slot = tx.slot
             if not folder:
-                messages, words = learned.size(tx)
-                wanted = (words + messages) * _BYTES_PER_WORD
-                if (cramped or roomy) and indexed:
-                    wanted = held * messages // indexed
-                self.wanted = wanted if wanted > min(STORED_FROM, share) else 0
-                if afresh:
-                    fitting = messages * share // max(wanted, 1)
-                    self._floor = (
-                        learned.nth_newest(tx, max(fitting, 1)) if wanted > share else -LAST_ID
-                    )
-                    if self.partial:
-                        log.warning(
-                            "Guild %d exceeds memory_mb: using its newest messages", self._guild_id
-                        )
-            return stretches.look(tx, [] if afresh else known, folder, self._floor)
+                self._fit(tx, share, afresh=misfits or not known)
+            return stretches.look(tx, [] if misfits else known, folder, self._floor)
 
-        try:
-            return await self._workshop.read(self._guild_id, look)
-        except BaseException:
-            self._stale = True
-            raise
+        return await self._workshop.read(self._guild_id, look)
+
+    def _misfits(self) -> bool:
+        """Whether an index in memory has outgrown its share, or could now hold much more."""
+        held, share = sum(it.nbytes for it in self._stretches), self._budget.share(self)
+        return held > share * 1.25 or (self.partial and self._whole and held < share / 2)
+
+    def _fit(self, tx: Transaction, share: int, *, afresh: bool) -> None:
+        """Work out what an index in memory would take and, when starting afresh, how much fits."""
+        messages, words = learned.size(tx)
+        wanted = (words + messages) * _BYTES_PER_WORD
+        if afresh and (segments := [it.segment for it in self._stretches if it.segment]):
+            wanted = (
+                messages
+                * sum(it.nbytes for it in segments)
+                // sum(len(it.messages) for it in segments)
+            )
+        self.wanted = wanted if wanted > min(STORED_FROM, share) else 0
+        if afresh and wanted > share:
+            self._floor = learned.nth_newest(tx, max(messages * share // wanted, 1))
+            log.warning("Guild %d exceeds memory_mb: using its newest messages", self._guild_id)
+        elif afresh:
+            self._floor = -LAST_ID
 
     def _next_run(self, *, rested: bool) -> Sequence[Stretch]:
         """What to rebuild next, most urgent first."""

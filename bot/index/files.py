@@ -72,8 +72,8 @@ class Folder:
     def sweep(self, db: sqlite3.Connection) -> None:
         """Remove the files that are neither listed nor being written. Run it in a writer's turn."""
         listed = journal.file_names(db)
-        for path in self.path.glob("*"):
-            if path.name not in listed:
+        for path in self.path.iterdir() if self.path.exists() else ():
+            if path.name not in listed and path.is_file():
                 with suppress(BlockingIOError, FileNotFoundError), path.open("rb") as file:
                     _lock(file)
                     path.unlink()
@@ -113,6 +113,7 @@ _fields = cache(get_type_hints)
 
 
 def _lock(file: IO[bytes]) -> None:
-    import fcntl  # Windows has none, and no stored index either
+    if sys.platform != "win32":  # where none is ever being written
+        import fcntl
 
-    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -18,6 +18,7 @@ from bot.index.building import Builder
 from bot.index.files import Folder
 from bot.index.stretches import Stretch
 from bot.store import journal, learned
+from bot.store.connection import unwritable
 from bot.store.database import Database
 from bot.store.journal import IndexFile
 from bot.store.learned import Page
@@ -120,4 +121,7 @@ class Workshop:
     async def sweep(self) -> None:
         """Remove the files that are no longer listed, among them all that hold erased text."""
         if self._all_files:
-            await self._database.maintain(self._all_files.sweep)
+            try:
+                await self._database.maintain(self._all_files.sweep)
+            except PermissionError:  # going on would break the promise of erasure
+                raise unwritable(self._all_files.path) from None

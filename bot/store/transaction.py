@@ -25,7 +25,8 @@ class Transaction:
         self.erased = False
         self.outdated: list[tuple[int, int, str, int]] = []
         """The index files that held an erased message, each with the erasures before that."""
-        query = "SELECT slot, revision, erasures, settings FROM guilds WHERE id = ?"
+        # Erasures count from the slot, so that those of a guild that was erased whole never match.
+        query = "SELECT slot, revision, max(erasures, slot << 32), settings FROM guilds WHERE id=?"
         found = db.execute(query, [guild_id]).fetchall()
         if create and not found:
             db.execute("INSERT INTO guilds (id) VALUES (?)", [guild_id])

@@ -222,3 +222,21 @@ async def test_a_full_disk_leaves_the_index_in_memory(database, monkeypatch):
     async with opened(database) as pupil:
         await assert_exact(pupil)
     assert not index_files(database)
+
+
+async def test_a_server_erased_and_set_up_again_during_a_build_gets_nothing_back(
+    database, monkeypatch
+):
+    shutil.rmtree(index_files(database)[0].parent)
+    store = workshop.Workshop._store
+    async with opened(database) as pupil:
+
+        async def erasing(*arguments):
+            monkeypatch.setattr(workshop.Workshop, "_store", store)
+            await pupil.server.write(guilds.purge)
+            await pupil.learn("we love cake")
+            return await store(*arguments)
+
+        monkeypatch.setattr(workshop.Workshop, "_store", erasing)
+        await assert_exact(pupil)
+    assert b"qz1" not in on_disk(database)

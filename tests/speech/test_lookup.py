@@ -3,6 +3,8 @@ from itertools import pairwise
 
 import pytest
 
+from bot.chain import deadline
+from bot.errors import RefusedError
 from bot.speech import babbling, lookup, quiz, recent, scoring
 from bot.store import preferences
 from tests.chain.model import assert_drawn_from
@@ -83,3 +85,16 @@ async def test_words_are_scored_where_there_are_no_letters(pupil):
     await pupil.learn("1 2 3")
     found = await pupil.think(scoring.score, "1 2 x")
     assert (found.letters, found.surprise) == (None, "x")
+
+
+async def test_a_question_that_runs_on_is_refused_and_frees_its_turn(pupil, chatter, monkeypatch):
+    def endless(_):
+        while True:
+            deadline.check()
+
+    await pupil.learn(*chatter)
+    monkeypatch.setattr(deadline, "_GIVE_UP_AFTER", 0.1)
+    for _ in range(2):
+        with pytest.raises(RefusedError, match="too long"):
+            await pupil.think(endless)
+    assert not deadline._slow_turn.locked()
