@@ -22,7 +22,7 @@ MAX_TEXT = 4_000
 
 _WORD_ORDER = 2
 _LETTER_ORDER = 3
-_SAMPLE = 200
+_SAMPLE = 128
 _WORDS_SCORED = 100
 """Of each message in the sample."""
 

@@ -21,6 +21,7 @@ _APOSTROPHE = re.compile("[`´‘’‛ʼ′＇]")
 # Unicode counts the digit in a keycap, the information emoji and one apostrophe as alphanumeric.
 _LETTER_OR_DIGIT = rf"[^\W_ℹʼ](?!{KEYCAP})"
 _CORE = re.compile(rf"{_LETTER_OR_DIGIT}(?:.*{_LETTER_OR_DIGIT})?", re.DOTALL)
+_ASCII_LETTERS = re.compile("[A-Za-z]+")
 _TAIL = re.compile(r"\+\+|#")
 
 
@@ -63,6 +64,8 @@ def letters(key: str) -> str:
         return ""
     if key.isalpha():
         return key
+    if key.isascii():
+        return " ".join(_ASCII_LETTERS.findall(key.replace("'", "")))
     kept = (char if char.isalpha() or is_accent(char) else " " for char in key.replace("'", ""))
     return " ".join("".join(kept).split())
 
