@@ -23,3 +23,5 @@ class Message(msgspec.Struct, gc=False):
     """In our own exports, which of the header's origins the message belongs to."""
     reply_to: int = 0
     """The id of the message that this one answers."""
+    raw: str = ""
+    """The text before a reader tidied it. A made-up id comes from this, so it never changes."""

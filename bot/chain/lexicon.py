@@ -14,13 +14,15 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from bot.chain.arrays import Bytes, Mask, Numbers, Offsets, running_total, spread
-from bot.text import ending, fold, is_word
+from bot.text import ending, fold, is_word, loose
 
 BOUNDARY = 0
 """The key that stands before and after every message. In each table it is the empty string."""
 
 MARK = 1
 """The bit that is set in the key of an emoji or of bare punctuation."""
+
+_NUMBER = 2**32 - 1
 
 
 def key_of(word: str) -> int:
@@ -111,6 +113,8 @@ class Lexicon:
     """For each word's number, its key's."""
     endings: Bytes
     """For each word's number, its `Ending`."""
+    forms: Numbers
+    """Sorted: a short hash of each looser form of a key, above that key's number."""
 
     @classmethod
     def of(
@@ -126,7 +130,12 @@ class Lexicon:
         folds_to[numbers] = key_numbers
         endings = np.empty(len(words), np.uint8)
         endings[numbers] = np.fromiter(map(ending, spellings), np.uint8, len(spellings))
-        return cls(words, keys, folds_to, endings), numbers
+        forms = [
+            _form_hash(form) | number
+            for key, number in zip(folded, key_numbers.tolist(), strict=True)
+            for form in loose.forms(key)
+        ]
+        return cls(words, keys, folds_to, endings, np.unique(np.array(forms, np.int64))), numbers
 
     @classmethod
     def join(cls, some: Sequence[Lexicon], kept: Sequence[Mask]) -> tuple[Lexicon, list[Offsets]]:
@@ -141,4 +150,17 @@ class Lexicon:
         for lexicon, used, new, new_keys in zip(some, kept, numbers, key_numbers, strict=True):
             folds_to[new[used]] = new_keys[lexicon.folds_to[used]]
             endings[new[used]] = lexicon.endings[used]
-        return cls(words, keys, folds_to, endings), numbers
+        forms = []
+        for lexicon, used, new_keys in zip(some, kept_keys, key_numbers, strict=True):
+            old = lexicon.forms & _NUMBER
+            forms.append((lexicon.forms - old + new_keys[old])[used[old]])
+        return cls(words, keys, folds_to, endings, np.unique(np.concatenate(forms))), numbers
+
+    def with_form(self, form: str) -> Numbers:
+        """The keys that have a looser form, and rarely some others."""
+        low, high = self.forms.searchsorted([_form_hash(form), _form_hash(form) | _NUMBER])
+        return self.keys.hashes.take(self.forms[low:high] & _NUMBER)
+
+
+def _form_hash(form: str) -> int:
+    return xxh3_64_intdigest(form.encode()) >> 33 << 32

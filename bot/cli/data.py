@@ -22,6 +22,7 @@ from bot.servers.registry import Servers
 @guild_option(required=True)
 @options.format_option
 @options.encoding_option
+@options.column_option
 @click.option(
     "--channel", type=options.discord_id, metavar="ID", help="Treat it as this channel's text."
 )
@@ -37,11 +38,13 @@ async def import_(
     guild_id: int,
     kind: str | None,
     encoding: str,
+    column: str | None,
     channel: int | None,
     share: str,
 ) -> None:
-    """Learn files or folders, also while the bot runs."""
-    if not (found := formats.files(paths)):
+    """Learn files, folders or zips, also while the bot runs."""
+    found = click.get_current_context().with_resource(formats.files(paths))
+    if not found:
         raise UserError("That folder holds no files to import.")
     terms = {"channel": channel or 0, "shared": share == "everywhere", "trusted": True}
     refused, advice = False, []
@@ -51,7 +54,7 @@ async def import_(
             try:
                 with (
                     formats.open_file(
-                        path, format=kind, encoding=encoding, guild_id=guild_id
+                        path, format=kind, encoding=encoding, column=column, guild_id=guild_id
                     ) as file,
                     progress_bar(file.name) as show,
                 ):
@@ -61,6 +64,8 @@ async def import_(
                 refused = True
                 continue
             click.echo(f"{file.name} ({file.format}): {summary}.")
+            if file.cut_short:
+                click.echo(file.cut_short, err=True)
             advice += summary.advice(server.settings.channels.get)
         await server.cache.prepare()
     for sentence in dict.fromkeys(advice):

@@ -45,6 +45,9 @@ format_option = click.option(
 encoding_option = click.option(
     "--encoding", default="utf-8-sig", help="Such as utf-16 or cp1252.  [default: UTF-8]"
 )
+column_option = click.option(
+    "--column", metavar="NAME", help="The column or key that holds the text, if that is unclear."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 random_option = click.option("--random-seed", type=int, help="Make the output repeatable.")
 

@@ -1,7 +1,7 @@
 """SOURCE: a file learned into a database in memory, a stored guild, or a letter matrix."""
 
-from collections.abc import Callable, Coroutine
-from contextlib import AsyncExitStack
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import wraps
 from pathlib import Path
@@ -14,8 +14,11 @@ from bot import formats
 from bot.chain.matrix import Matrix
 from bot.cli import options
 from bot.cli.progress import progress_bar
+from bot.cli.wording import explain
 from bot.errors import UserError
 from bot.formats.matrix import read_matrix
+from bot.formats.problems import FileError, printable
+from bot.servers.importing import Summary
 from bot.servers.server import Server
 from bot.speech.classic import Classic
 
@@ -29,6 +32,7 @@ class Source:
     matrix_file: Path | None
     kind: str | None
     encoding: str
+    column: str | None
     rng: Random
     cleanup: AsyncExitStack = field(default_factory=AsyncExitStack)
 
@@ -40,10 +44,19 @@ class Source:
         opening = options.open_servers(config, self.rng)
         server = (await self.cleanup.enter_async_context(opening)).get(self.guild_id or 0)
         if self.inputfile:
-            with progress_bar((file := self._open(self.inputfile)).name) as show:
-                summary = await server.import_file(file, show, trusted=True)
+            summary = Summary()
+            found = self.cleanup.enter_context(formats.files([self.inputfile]))
+            for file in found:
+                try:
+                    with self._open(file) as reading, progress_bar(reading.name) as show:
+                        summary.add(await server.import_file(reading, show, trusted=True))
+                except FileError as error:
+                    if len(found) == 1:
+                        raise
+                    click.echo(explain(error), err=True)
             if not server.origins:
-                raise UserError(f"{file.name} has nothing to learn: {summary}.")
+                name = printable(self.inputfile.name)
+                raise UserError(f"{name} has nothing to learn: {summary}.")
         elif not server.origins:
             raise UserError(f"Nothing is stored for guild {server.id}: see `stats`.")
         await server.cache.complete()
@@ -52,12 +65,21 @@ class Source:
     async def classic(self) -> Classic:
         if not self.inputfile:
             return await (await self.server()).classic(self.rng)
-        batches = self._open(self.inputfile).batches(1000)
-        return Classic((message.text for batch in batches for message in batch), self.rng)
+        return Classic(self._texts(self.inputfile), self.rng)
 
-    def _open(self, path: Path) -> formats.Reading:
-        opening = formats.open_file(path, format=self.kind, encoding=self.encoding)
-        return self.cleanup.enter_context(opening)
+    def _texts(self, path: Path) -> Iterator[str]:
+        for file in self.cleanup.enter_context(formats.files([path])):
+            with self._open(file) as reading:
+                yield from (message.text for batch in reading.batches(1000) for message in batch)
+
+    @contextmanager
+    def _open(self, file: formats.File) -> Iterator[formats.Reading]:
+        with formats.open_file(
+            file, format=self.kind, encoding=self.encoding, column=self.column
+        ) as reading:
+            yield reading
+        if reading.cut_short:
+            click.echo(reading.cut_short, err=True)
 
 
 def source_options(*, matrix: bool) -> Callable[[Command], Command]:
@@ -65,23 +87,28 @@ def source_options(*, matrix: bool) -> Callable[[Command], Command]:
     names = "-i FILE, --guild ID or --matrix CSV" if matrix else "-i FILE or --guild ID"
 
     def decorate(command: Command) -> Command:
-        @click.option("-i", "--inputfile", type=options.FILE, help="Learn a file; store nothing.")
+        @click.option(
+            "-i", "--inputfile", type=Path, metavar="FILE", help="Learn it; store nothing."
+        )
         @options.guild_option(required=False)
         @options.format_option
         @options.encoding_option
+        @options.column_option
         @wraps(command)
         async def run(
             inputfile: Path | None,
             guild_id: int | None,
             kind: str | None,
             encoding: str,
+            column: str | None,
             matrix_file: Path | None = None,
             random_seed: int | None = None,
             **others: Any,
         ) -> None:
             if sum(map(bool, (inputfile, guild_id, matrix_file))) != 1:
                 raise click.UsageError(f"Give exactly one of {names}.")
-            source = Source(inputfile, guild_id, matrix_file, kind, encoding, Random(random_seed))
+            rng = Random(random_seed)
+            source = Source(inputfile, guild_id, matrix_file, kind, encoding, column, rng)
             async with source.cleanup:
                 await command(source, **others)
 

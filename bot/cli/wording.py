@@ -13,7 +13,9 @@ _ADVICE = {
     Reason.NO_SUCH_IMPORT: "`markov-bot stats` lists them.",
     Reason.NO_SUCH_SERVER: "`markov-bot stats` lists those that are.",
     Problem.NOT_TEXT: "Or name its encoding with --encoding, such as utf-16 or cp1252.",
-    Problem.UNKNOWN: "Or read it with --format lines.",
+    Problem.WHICH_COLUMN: "Name one with --column.",
+    Problem.NO_HEADER: "Give its number with --column.",
+    Problem.UNKNOWN_LOG: "To learn whole lines, times and all, use --format lines.",
 }
 
 

@@ -21,7 +21,11 @@ _REFUSALS = {
     Reason.NOT_BLOCKED: "{error} Pick one from the list as you type.",
     Reason.NO_SUCH_IMPORT: "{error} `/markov-admin status` lists them.",
 }
-_FILE_ADVICE = {Problem.NOT_TEXT: "Or give its `encoding`, such as utf-16 or cp1252."}
+_FILE_ADVICE = {
+    Problem.NOT_TEXT: "Or give its `encoding`, such as utf-16 or cp1252.",
+    Problem.WHICH_COLUMN: "Name one as `column`.",
+    Problem.NO_HEADER: "Give its number as `column`.",
+}
 _NAMED = 4
 
 

@@ -6,6 +6,7 @@ kilobytes can crash it (a very long number) or exhaust memory (deep nesting), an
 
 import json
 import re
+from collections import deque
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
@@ -17,9 +18,10 @@ from bot.formats.source import MAX_LINE, Source
 
 _T = TypeVar("_T")
 
-_DECODER = json.JSONDecoder()
+_DECODER = json.JSONDecoder(strict=False)  # scripts leave tabs and line breaks in strings
 _TOKEN = re.compile(r"[^ \t\n]")
-_IN_STRING = re.compile(r'[^"\\]*(?:\\.[^"\\]*){0,1000}', re.DOTALL)
+_IN_STRING = re.compile(r'(?:[^"\\]++|\\["\\/bfnrt]|\\u[0-9A-Fa-f]{4}){1,10000}+')
+_HALF_A_TOKEN = re.compile(r"[-+.\w\\]{0,12}\s*")
 _MARGIN = 16
 """What stops this close to the end of the buffer may be a number, word or escape cut in two."""
 
@@ -27,13 +29,16 @@ _MARGIN = 16
 class Document:
     """A position in the document, which only moves forward."""
 
-    def __init__(self, source: Source) -> None:
-        self._source, self._chunks = source, source.chunks()
+    def __init__(self, source: Source, chunks: Iterator[str] | None = None) -> None:
+        self._source, self._chunks = source, chunks or source.chunks()
+        self._cut: FileError | None = None
         self._buffer, self._at = "", 0
         self._first_line, self._message = 1, 0
 
     def peek(self) -> str:
         """The first character of what comes next; nothing at the end of the file."""
+        if self._cut:
+            raise self._cut
         while not (token := _TOKEN.search(self._buffer, self._at)):
             self._at = len(self._buffer)
             if not self._refill():
@@ -43,20 +48,30 @@ class Document:
 
     def keys(self, *wanted: str) -> Iterator[str]:
         """The `wanted` keys of the object that is the document. The caller reads their values."""
-        for _ in self._members("{", "}"):
-            key = self.read(str)
-            self._expect(":")
+        for key in self.members():
             if key in wanted:
                 yield key
             else:
                 self.skip()
         self.finish()
 
+    def members(self) -> Iterator[str]:
+        """The keys of the object that comes next. The caller reads or skips each one's value."""
+        for _ in self._members("{", "}"):
+            key = self.read(str)
+            self._expect(":")
+            yield key
+
     def messages(self, kind: type[_T]) -> Iterator[_T]:
-        """The items of the array that comes next."""
-        for _ in self._members("[", "]"):
-            self._message += 1
-            yield self.read(kind)
+        """The items of the array that comes next. If it is cut short, the next step says so."""
+        try:
+            for _ in self._members("[", "]"):
+                self._message += 1
+                yield self.read(kind)
+        except FileError as error:
+            if error.problem is not Problem.CUT_SHORT:
+                raise
+            self._cut = error
         self._message = 0
 
     def read(self, kind: type[_T]) -> _T:
@@ -73,16 +88,22 @@ class Document:
 
     def skip(self) -> None:
         """Pass over a value. A string, such as markovify's whole chain, may be of any length."""
-        if self.peek() != '"':
+        if self.peek() == '"':
+            deque(self.string(), maxlen=0)
+        else:
             self._at = self._decode()[1]
-            return
-        self._at += 1
+
+    def string(self) -> Iterator[str]:
+        """The string that comes next, in pieces."""
+        self._expect('"')
         while not self._buffer.startswith('"', self._at):
-            run = _IN_STRING.match(self._buffer, self._at)
-            if run and run.end() > self._at:
+            if run := _IN_STRING.match(self._buffer, self._at):
                 self._at = run.end()
-            elif not self._refill():
+                yield _DECODER.decode(f'"{run[0]}"')
+            elif len(self._buffer) - self._at > _MARGIN:
                 raise self.fault(Problem.BAD_JSON)
+            elif not self._refill():
+                raise self.fault(Problem.CUT_SHORT)
         self._at += 1
 
     def finish(self) -> None:
@@ -103,8 +124,8 @@ class Document:
         self._expect(closing)
 
     def _expect(self, character: str) -> None:
-        if self.peek() != character:
-            raise self.fault(Problem.BAD_JSON)
+        if (found := self.peek()) != character:
+            raise self.fault(Problem.BAD_JSON if found else Problem.CUT_SHORT)
         self._at += 1
 
     def _decode(self) -> tuple[Any, int]:
@@ -114,10 +135,11 @@ class Document:
             try:
                 value, end = _DECODER.raw_decode(self._buffer, self._at)
             except json.JSONDecodeError as error:
-                unfinished = error.pos > near_end or error.msg.startswith("Unterminated string")
-                if not (unfinished and self._refill()):
+                in_string = error.msg.startswith("Unterminated string")
+                if not ((in_string or error.pos > near_end) and self._refill()):
                     self._at = error.pos
-                    raise self.fault(Problem.BAD_JSON) from None
+                    is_cut = in_string or _HALF_A_TOKEN.fullmatch(self._buffer, self._at)
+                    raise self.fault(Problem.CUT_SHORT if is_cut else Problem.BAD_JSON) from None
             except (ValueError, RecursionError):  # a number too long, or nesting too deep
                 raise self.fault(Problem.BAD_JSON) from None
             else:

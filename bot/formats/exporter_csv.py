@@ -1,73 +1,55 @@
-"""DiscordChatExporter's CSV, which has authors and times but no message ids, types or bot flag."""
+"""DiscordChatExporter's CSV, which has times but no message ids, types or bot flag."""
 
-import csv
 import re
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
 
+from bot.formats import table
+from bot.formats.columns import column_name
+from bot.formats.exporter_json import without_placeholders
 from bot.formats.fields import parse_id, parse_time
 from bot.formats.problems import Problem
-from bot.formats.recognition import OPENING_LINES, column_name, csv_delimiter
-from bot.formats.source import MAX_LINE, Source
+from bot.formats.source import SYSTEM, Source
 from bot.message import Message
 
 # Nothing marks a system message here but the words that the exporter puts in its place.
 _SYSTEM = re.compile(
-    r"(?:Joined the server|Pinned a message|Started a thread|Changed the channel icon)\."
+    r"(?:Joined the server|Pinned a message|Started a thread|Changed the channel icon"
+    r"|Left the group|Added .{1,40} to the group|Removed .{1,40} from the group"
+    r"|(?:Added|Removed) a recipient|Started a call(?: that lasted [\d,]+ minutes)?)\."
     r"|Changed the channel name(?:\.|: .*)"
 )
 
 
+def is_header(cells: Iterable[str]) -> bool:
+    names = set(map(column_name, cells))
+    return {"author", "content"} <= names and (
+        "authorid" in names or {"date", "attachments"} < names
+    )
+
+
 def read(source: Source) -> Iterator[Message]:
-    if re.match(r"Direct[ _]Messages[ _]", source.name):
+    name = source.name.rpartition("/")[2]
+    if re.match(r"Direct[ _]Messages[ _]", name):
         raise source.fault(Problem.PRIVATE)
     # Discord turns the spaces of an uploaded file's name into underscores, and drops the brackets.
-    ids = re.findall(r"\[([0-9]+)\](?! - )|_([0-9]{17,19})(?=\.|_part)", source.name)
+    ids = re.findall(
+        r"\[([0-9]+)\](?! - )|_([0-9]{17,19})(?=\.|_part|_after|_before|_\d{4}-)", name
+    )
     channel_id = (parse_id("".join(ids[-1])) if ids else 0) or 0
-    rows = _rows(source)
-    line, header = next(rows)
-    columns = list(map(column_name, header))
-    if not {"authorid", "date", "content"} <= set(columns):
-        raise source.fault(Problem.NO_COLUMNS, line=line)
-    author, date, content = map(columns.index, ("authorid", "date", "content"))
-    for line, row in rows:
-        if row == header:  # parts joined into one file
-            continue
-        if len(row) <= max(author, date, content) or any(row[len(header) :]):
-            raise source.fault(Problem.BAD_ROW, line=line, found=len(row), total=len(header))
-        if (author_id := parse_id(row[author].strip())) is None:
+    shape = table.shape(source)
+    names = list(map(column_name, shape.header))
+    if "content" not in names:
+        raise source.fault(Problem.NO_COLUMNS, line=shape.line)
+    for line, cells in table.rows(source, shape):
+        row = dict(zip(names, cells, strict=False))
+        author_id = parse_id(row.get("authorid", "").strip()) if "authorid" in names else 0
+        if author_id is None:
             raise source.fault(Problem.ROUNDED_ID, line=line)
-        if _SYSTEM.fullmatch(row[content]):
-            source.skipped["system messages"] += 1
-        else:
-            sent = parse_time(row[date].strip())
-            yield Message(row[content], channel_id=channel_id, author_id=author_id, sent=sent)
-
-
-def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
-    """The header and the rows that hold anything, each with the line where it starts."""
-    lines = source.lines()
-    for above, line in enumerate(islice(lines, OPENING_LINES), 1):
-        if delimiter := csv_delimiter(line):
-            first = above
-            break
-    else:
-        raise source.fault(Problem.NO_COLUMNS, line=1)
-    start, length = first, 0
-
-    def feed() -> Iterator[str]:
-        nonlocal length
-        for text in chain([line], lines):
-            length += len(text) + 1
-            if length > MAX_LINE:  # quoted line breaks can make a row of any length
-                raise csv.Error
-            yield text + "\n"
-
-    reader = csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        for row in reader:
-            if any(field.strip() for field in row):
-                yield start, row
-            start, length = first + reader.line_num, 0
-    except csv.Error:
-        raise source.fault(Problem.BAD_QUOTE, line=start) from None
+        if _SYSTEM.fullmatch(raw := row.get("content", "")):
+            source.skipped[SYSTEM] += 1
+            continue
+        text, sent = without_placeholders(raw), parse_time(row.get("date", "").strip())
+        message = Message(text, channel_id=channel_id, author_id=author_id, sent=sent)
+        if text != raw:
+            message.raw = raw
+        yield message

@@ -8,9 +8,10 @@ import msgspec
 from bot.formats.document import Document
 from bot.formats.fields import Id, parse_time
 from bot.formats.problems import Problem
-from bot.formats.source import Source
+from bot.formats.source import SYSTEM, Source
 from bot.message import Message
 
+_PLACEHOLDER = re.compile(r" ?(?<!\w)(?:@Unknown|@deleted-role|#deleted-channel)(?![\w-])")
 _MAX_MENTIONS = 200
 """As many as fit in a message. More would only make the search for their names slow."""
 
@@ -73,14 +74,20 @@ def _messages(source: Source, document: Document, channel: int, thread: int) -> 
         if reason := _reason_to_skip(it):
             source.skipped[reason] += 1
         else:
-            text, edited = _with_mentions(it), parse_time(it.timestamp_edited or "")
+            text = without_placeholders(_with_mentions(it))
+            edited = parse_time(it.timestamp_edited or "")
             author, link = it.author.id or 0, (it.reference and it.reference.message_id) or 0
             yield Message(text, it.id or 0, channel, thread, author, edited=edited, reply_to=link)
 
 
+def without_placeholders(text: str) -> str:
+    """Less what the exporter writes for a mention that it could not look up."""
+    return _PLACEHOLDER.sub("", text) if "@" in text or "#" in text else text
+
+
 def _reason_to_skip(message: _Message) -> str | None:
     if message.type not in ("Default", "Reply"):
-        return "system messages"
+        return SYSTEM
     if message.author.is_bot:
         return "bots"
     if message.forwarded_message or (message.reference and message.reference.type == "Forward"):

@@ -46,6 +46,13 @@ def read(source: Source) -> Iterator[Message]:
     return chain.from_iterable(_decode(source, source.blocks(), _Line))
 
 
+def is_ours(record: dict[str, Any]) -> bool:
+    """Whether a line has our "text", and no sign of another program, such as the id "U1"."""
+    ids = (str(record.get(key) or "") for key in ("id", "channel_id", "author_id"))
+    foreign = "ts" in record or any(re.search(r"[^\d\s.,+Ee-]", id_) for id_ in ids)
+    return not foreign and ("text" in record or record.keys() <= set(_Line.__struct_fields__))
+
+
 def is_export(head: str) -> bool:
     return bool(re.search(rf'[{{,]\s*"{EXPORT_KEY}"\s*:', head.lstrip().partition("\n")[0]))
 

@@ -1,4 +1,4 @@
-"""The files of claabs/markov-discord: its training JSON and its database. Neither has authors."""
+"""The database of claabs/markov-discord, which has ids for everything but authors."""
 
 import shutil
 import sqlite3
@@ -7,10 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-import msgspec
-
-from bot.formats.document import Document
-from bot.formats.fields import Id, parse_id
+from bot.formats.fields import parse_id
 from bot.formats.problems import Problem
 from bot.formats.source import MAX_LINE, Source
 from bot.message import Message
@@ -19,30 +16,7 @@ _LISTED_GUILDS = 10
 _JOURNAL_MODE_AT = 18
 
 
-class _Training(msgspec.Struct):
-    message: str
-
-
-class _BeforeVersion2(msgspec.Struct):
-    string: str
-    id: Id = 0
-
-
-def read_json(source: Source) -> Iterator[Message]:
-    document = Document(source)
-    if document.peek() == "[":
-        yield from (Message(it.message) for it in document.messages(_Training))
-        document.finish()
-        return
-    found = False
-    for _ in document.keys("messages"):
-        found = True
-        yield from (Message(it.string, it.id or 0) for it in document.messages(_BeforeVersion2))
-    if not found:
-        raise document.fault(Problem.MISSING, key="messages")
-
-
-def read_database(source: Source) -> Iterator[Message]:
+def read(source: Source) -> Iterator[Message]:
     try:
         yield from _rows(source, _connect(source))
     except (sqlite3.Error, UnicodeError) as error:
@@ -54,10 +28,11 @@ def read_database(source: Source) -> Iterator[Message]:
 
 
 def _connect(source: Source) -> sqlite3.Connection:
-    if isinstance(source.path, Path) and source.path.is_file() and not source.packed:
+    path = source.file.path
+    if isinstance(path, Path) and path.is_file() and not source.packed:
         # Even a reader leaves files beside a WAL database, or fails in a read-only folder, unless
         # it is told that nothing will change. That would overlook the rows in a live WAL.
-        path = source.path.resolve()
+        path = path.resolve()
         database = _open(source, path, "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1")
     else:  # SQLite needs to seek, and needs a name, which goes before there is anything to leave
         folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.formats.paths import writing
+from bot.formats.file import File
 from bot.formats.problems import Problem
+from bot.formats.saving import writing
 from bot.formats.source import Source
 
 ALPHABET = "abcdefghijklmnopqrstuvwxyz."
@@ -25,7 +26,7 @@ _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
 def read_matrix(path: Path, encoding: str = "utf-8-sig") -> NDArray[np.float64]:
     """The values exactly as they are written."""
     with ExitStack() as cleanup:
-        source = Source(path, path.name, encoding, MAX_BYTES, cleanup)
+        source = Source(File(path, path.name), encoding, MAX_BYTES, cleanup)
         rows = _table(source)
     # Above the numbers there may be a title, a "sep=" line, and the labels of the columns.
     while rows and not any(map(_NUMBER.fullmatch, rows[0])):

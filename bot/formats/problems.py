@@ -18,13 +18,24 @@ class Problem(Enum):
 
     NO_SUCH_FORMAT = "the format must be one of {formats}."
     UNKNOWN = "this is none of the formats that can be read. If it is plain text, name it .txt."
-    UNKNOWN_JSON = 'this is none of the formats that can be read. Try lines like {{"text": "hi"}}.'
-    ARCHIVE = "this is an archive or an office document. Unpack it, or save it as text."
-    DOCUMENT = "PDF, RTF and XML cannot be read. Save it as plain text."
+    UNKNOWN_JSON = (
+        "the format of this JSON is unknown. The known ones are jsonl, records (a list of objects),"
+        " exporter-json, discord-package, markov-discord-json and markovify."
+    )
+    UNKNOWN_LOG = (
+        "its lines have times, as a log's do, but no speaker and message can be told apart."
+    )
+    ARCHIVE = "this archive cannot be opened: only a zip can, and not inside another. Unpack it."
+    LOCKED_ZIP = "this zip has a password, or a rare kind of compression. Unpack it."
+    EMPTY_ZIP = "this zip holds no files to import."
+    MANY_FILES = "this zip holds more than {limit:,} files. Unpack it."
+    DOCUMENT = "PDF, RTF, XML and office documents cannot be read. Save it as plain text or CSV."
     HTML_OR_TXT = "HTML and TXT exports cannot be read. Export the channel again, choosing JSON."
     PRIVATE = "this is an export of direct messages or a private thread, which are never learned."
 
-    BAD_JSON = "the JSON is malformed or cut short. Copy or export the file again."
+    NOT_JSON = "it does not open as JSON. Remove what is above the JSON, or name plain text .txt."
+    BAD_JSON = "the JSON is malformed. Copy or export the file again."
+    CUT_SHORT = "the JSON is cut short here. Copy or export the file again for the rest."
     BAD_LINE = 'the JSON is malformed or cut short. Each line must be like {{"text": "hello"}}.'
     LONG_VALUE = "one JSON value is longer than {limit:,} characters."
     MORE_JSON = "more follows the end of the JSON. Keep each export in its own file."
@@ -45,8 +56,11 @@ class Problem(Enum):
     MANY_CHANNELS = "an upload can hold {limit:,} channels and threads."
     SHORT_EXPORT = "the export is cut short after {found:,} of {total:,} messages. Copy it again."
 
-    NO_COLUMNS = "a header with the columns AuthorID, Date and Content is needed."
-    BAD_ROW = "the row has {found} fields where the header has {total}. Export the file again."
+    WHICH_COLUMN = "it is not clear which column holds the text. The columns are: {columns}."
+    NO_SUCH_COLUMN = 'there is no column "{column}". The columns are: {columns}.'
+    NO_HEADER = "the table has no header to say which of its columns, 1 to {total}, holds the text."
+    NO_COLUMNS = "a header with the column Content is needed."
+    BAD_ROW = "the row has {found} fields where the header has {total}. Mend or export it again."
     BAD_QUOTE = "a quotation mark is unmatched, or the row is too long. The file may be cut short."
     ROUNDED_ID = (
         "AuthorID is not a whole Discord id, and opt-outs depend on it. Spreadsheets round ids"

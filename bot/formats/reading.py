@@ -3,29 +3,46 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from io import BufferedRandom
 from itertools import chain, pairwise
 from pathlib import Path
 
-from bot.formats import exporter_csv, exporter_json, jsonl, markov_discord, markovify, plain
-from bot.formats.problems import Problem, printable
+from bot.formats import (
+    exporter_csv,
+    exporter_json,
+    jsonl,
+    logs,
+    markov_discord,
+    markovify,
+    package,
+    plain,
+    records,
+    subtitles,
+    table,
+)
+from bot.formats.file import MAX_BYTES, File
+from bot.formats.problems import FileError, Problem, printable
 from bot.formats.recognition import recognise
-from bot.formats.source import CHUNK, MAX_BYTES, Source
+from bot.formats.source import CHUNK, MAX_MESSAGE, Source
 from bot.message import Message
 
 _READERS: dict[str, Callable[[Source], Iterator[Message]]] = {
     "jsonl": jsonl.read,
     "lines": plain.read_lines,
     "prose": plain.read_prose,
+    "log": logs.read,
+    "subtitles": subtitles.read,
+    "table": table.read,
+    "records": records.read,
+    "discord-package": package.read,
     "exporter-json": exporter_json.read,
     "exporter-csv": exporter_csv.read,
-    "markov-discord-json": markov_discord.read_json,
-    "markov-discord-sqlite": markov_discord.read_database,
+    "markov-discord-json": records.read,
+    "markov-discord-sqlite": markov_discord.read,
     "markovify": markovify.read,
 }
 FORMATS = tuple(_READERS)
-MAX_MESSAGE = 4000
-"""The most characters that Discord lets anyone send."""
+_FROM_DISCORD = ("discord-package", "exporter-json", "exporter-csv", "markov-discord-sqlite")
+_USABLE_WHEN_CUT = ("exporter-json", "records", "markov-discord-json")
 _HALF_EMOJI = re.compile("[\ud800-\udfff]")
 """JavaScript and C# can leave these in JSON, and UTF-8 cannot hold them."""
 
@@ -37,7 +54,11 @@ class Reading:
         if kind not in FORMATS:
             raise source.fault(Problem.NO_SUCH_FORMAT, formats=", ".join(FORMATS))
         self._source, self.name, self.format = source, source.name, kind
-        self.from_discord = kind in ("exporter-json", "exporter-csv", "markov-discord-sqlite")
+        self.import_name = printable((source.file.archive or source.file).name)
+        """What removes it again: for a member of an archive, the archive's name."""
+        self.cut_short: FileError | None = None
+        """Where the file broke off, after whole messages that are worth keeping."""
+        self.from_discord = kind in _FROM_DISCORD
         """The text is a channel's, so it is not shared by default, even from an unknown one."""
         self.skipped = source.skipped
         """How many messages have been left out so far, by reason."""
@@ -61,13 +82,20 @@ class Reading:
         return (batch for batch, _ in pairwise(chain(batches, [[]])))
 
     def _usable(self, messages: Iterator[Message]) -> Iterator[Message]:
-        for message in messages:
-            if 0 < len(message.text) <= MAX_MESSAGE:
-                if not message.text.isascii():
-                    message.text = _HALF_EMOJI.sub("", message.text)
-                yield message
-            else:
-                self.skipped["too long" if message.text else "without text"] += 1
+        message = None
+        try:
+            for message in messages:
+                if 0 < len(message.text) <= MAX_MESSAGE:
+                    if not message.text.isascii():
+                        message.text = _HALF_EMOJI.sub("", message.text)
+                    yield message
+                else:
+                    self.skipped["too long" if message.text else "without text"] += 1
+        except FileError as error:
+            is_cut = error.problem is Problem.CUT_SHORT and self.format in _USABLE_WHEN_CUT
+            if not (is_cut and message):
+                raise
+            self.cut_short = error
 
 
 def _take(messages: Iterator[Message], size: int) -> list[Message]:
@@ -82,17 +110,19 @@ def _take(messages: Iterator[Message], size: int) -> list[Message]:
 
 @contextmanager
 def open_file(
-    path: Path | BufferedRandom,
+    file: File | Path,
     *,
     format: str | None = None,  # noqa: A002
     encoding: str = "utf-8-sig",
     guild_id: int = 0,
-    name: str | None = None,
+    column: str | None = None,
     max_bytes: int = MAX_BYTES,
 ) -> Iterator[Reading]:
-    """Read `path`, calling it `name`. Of a file with several guilds, `guild_id` picks one."""
+    """Read a file. Of several guilds in it, `guild_id` picks one, as `column` does of columns."""
+    if isinstance(file, Path):
+        file = File(file, file.name)
+    if file.fault:
+        raise file.fault
     with ExitStack() as cleanup:
-        source = Source(
-            path, printable(name or str(path.name)), encoding, max_bytes, cleanup, guild_id
-        )
-        yield Reading(source, format or recognise(source))
+        source = Source(file, encoding, max_bytes, cleanup, guild_id, column)
+        yield Reading(source, "discord-package" if file.channels else format or recognise(source))

@@ -1,10 +1,10 @@
-"""A file's contents, unpacked and decoded in pieces. Every reader's limits on size are here."""
+"""A file's contents, unpacked and decoded in pieces. Every reader takes its text from here."""
 
 import codecs
 import gzip
 import io
 import lzma
-import os
+import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -12,20 +12,26 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
-from bot.formats.problems import FileError, Problem
+from bot.formats.file import Allowance, File
+from bot.formats.problems import FileError, Problem, printable
 
-MAX_BYTES = 16 * 10**9
 MAX_LINE = 4_000_000
 """Characters in a line, or in one message of a JSON document."""
-MAX_RATIO = 500
-"""Chat packs to a tenth or a hundredth of its size; only a bomb does much better."""
-RATIO_FROM = 64 * 10**6
-"""Up to this many unpacked bytes, any ratio is harmless."""
+MAX_MESSAGE = 4000
+"""The most characters that Discord lets anyone send."""
 CHUNK = 256 * 1024
 """Small enough that parsing one in C holds the interpreter for a few milliseconds."""
+SYSTEM = "system messages"
+_DAMAGE = (
+    EOFError,
+    gzip.BadGzipFile,
+    lzma.LZMAError,
+    zlib.error,
+    zipfile.BadZipFile,
+    NotImplementedError,
+)
 
 # Text holds no null, so one search finds both binary data and what could not be decoded.
 codecs.register_error("null", lambda error: ("\0", error.end))
@@ -35,31 +41,34 @@ codecs.register_error("null", lambda error: ("\0", error.end))
 class Source(io.RawIOBase):
     """One pass over a file. Look at `start` or `head` first, then take one of the iterators."""
 
-    path: Path | io.BufferedRandom
-    name: str
+    file: File
     encoding: str
     max_bytes: int
     cleanup: ExitStack
     """Closes what the reading opened."""
     guild_id: int = 0
+    column: str | None = None
 
     def __post_init__(self) -> None:
+        self.name = printable(self.file.name)
         self.fault = partial(FileError, self.name)
         self.skipped: Counter[str] = Counter()
-        self.progress = 0.0
-        self._line, self._unpacked_size = 1, 0
+        self.progress, self.unpacked = 0.0, 0
+        self._line, self._ends_in_half_a_character = 1, False
         try:
-            self._file = self.path.open("rb") if isinstance(self.path, Path) else self.path
-            self.cleanup.enter_context(self._file)
-            self._size = os.fstat(self._file.fileno()).st_size  # zero for a pipe
+            self._file = self.cleanup.enter_context(self.file.open())
+            self._size = self.file.size
+            self._allowance = self.file.archive or Allowance(self.name, self._size, self.max_bytes)
             self._stream = self.cleanup.enter_context(_unpacked(self._file))
             self.data = io.BufferedReader(self)
             self._text = io.TextIOWrapper(self.data, self.encoding, errors="null")
         except OSError as error:
             raise self.fault(Problem.UNREADABLE, reason=error.strerror) from None
+        except _DAMAGE:
+            raise self.fault(Problem.DAMAGED) from None
         except (LookupError, ValueError):
             raise self.fault(Problem.NO_SUCH_ENCODING, encoding=self.encoding) from None
-        self.packed = self._stream is not self._file
+        self.packed = isinstance(self._stream, gzip.GzipFile | lzma.LZMAFile)
         self.start = self.data.peek()
         """The first bytes, unpacked."""
 
@@ -77,6 +86,8 @@ class Source(io.RawIOBase):
         for chunk in self.chunks():
             last = self._line
             block = (chunk + self._take(self._text.readline, limit + 1)).removesuffix("\n")
+            if self._ends_in_half_a_character:
+                raise self._not_text()
             if len(block) - block.rfind("\n") - 1 > limit:
                 raise self.fault(Problem.LONG_LINE, line=last, limit=limit)
             yield last - chunk.count("\n"), block
@@ -87,14 +98,20 @@ class Source(io.RawIOBase):
 
     def _take(self, read: Callable[[int], str], size: int) -> str:
         try:
-            text, null, _ = read(size).partition("\0")
+            text, null, rest = read(size).partition("\0")
         except UnicodeError:  # UTF-16 without a byte-order mark
-            text, null = "", "\0"
+            raise self._not_text() from None
         self._line += text.count("\n")
         if null:
-            encoding = self.encoding.upper().removesuffix("-SIG")
-            raise self.fault(Problem.NOT_TEXT, line=self._line, encoding=encoding)
+            # A JSON document that was cut short may have been cut there, and says so itself.
+            if rest or self.data.peek():
+                raise self._not_text()
+            self._ends_in_half_a_character = True
         return text
+
+    def _not_text(self) -> FileError:
+        encoding = self.encoding.upper().removesuffix("-SIG")
+        return self.fault(Problem.NOT_TEXT, line=self._line, encoding=encoding)
 
     def readable(self) -> bool:
         return True
@@ -103,21 +120,19 @@ class Source(io.RawIOBase):
         """Unpacked bytes for `data`, counted against the limits."""
         try:
             count = self._stream.readinto(buffer)
-        except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error):
+        except _DAMAGE:
             raise self.fault(Problem.DAMAGED, byte=self._size and self._file.tell()) from None
         except OSError as error:
             raise self.fault(Problem.UNREADABLE, reason=error.strerror) from None
-        self._unpacked_size += count
-        if max(self._size, self._unpacked_size) > self.max_bytes:
-            raise self.fault(Problem.TOO_LARGE, limit=self.max_bytes)
+        self.unpacked += count
+        self._allowance.unpacked += count
+        self._allowance.check(self._allowance.unpacked)
         if self._size:
-            if self._unpacked_size > max(RATIO_FROM, MAX_RATIO * self._size):
-                raise self.fault(Problem.BOMB, limit=MAX_RATIO)
             self.progress = min(1.0, self._file.tell() / self._size)
         return count
 
 
-def _unpacked(file: io.BufferedReader | io.BufferedRandom) -> io.BufferedIOBase:
+def _unpacked(file: io.BufferedReader) -> io.BufferedIOBase:
     magic = file.peek(6)
     if magic.startswith(b"\x1f\x8b"):
         return gzip.GzipFile(fileobj=file)

@@ -25,7 +25,7 @@ from bot.chain.suffixes import Suffixes
 from bot.index.building import DEPTH
 from bot.store import journal
 
-_VERSION = f"1 {sys.byteorder} {unicodedata.unidata_version}"
+_VERSION = f"2 {sys.byteorder} {unicodedata.unidata_version}"
 """Raise the number when the same messages would give other arrays. Keys depend on Unicode's."""
 _HEADER = 2 * 65_536
 """Bytes, and a whole number of pages on any system."""

@@ -10,7 +10,6 @@ from typing import Any
 
 import msgspec
 from msgspec.structs import replace
-from xxhash import xxh3_64_intdigest
 
 from bot.errors import Reason, RefusedError
 from bot.formats import Reading
@@ -19,6 +18,7 @@ from bot.message import SOON, Message
 from bot.servers.state import State
 from bot.store import cursors, learning, origins, shares, transfer, withdrawals
 from bot.store.learning import KNOWN, LEARNED
+from bot.store.numbering import Numbering
 from bot.store.origins import Origin
 from bot.store.transaction import Transaction
 from bot.store.transfer import Manifest
@@ -38,9 +38,7 @@ UNUSED = (
     "Text from a channel that the server does not have stays unused. To use it, import it again"
     " with {channel} or {share}."
 )
-
-_UNDATED = 1 << 62
-"""Set in made-up ids that have no time in them, to keep those clear of real ids until 2049."""
+AUTHORLESS = "Text with no author ids cannot follow opt-outs; {unimport} removes it."
 
 
 class _Uploaded(msgspec.Struct):
@@ -67,12 +65,18 @@ class Summary:
             f" {sum(skipped.values()):,} skipped{f' ({reasons})' if reasons else ''}"
         )
 
+    def add(self, other: "Summary") -> None:
+        self.outcomes += other.outcomes
+        self.authorless |= other.authorless
+        self.channels |= other.channels
+        self.threads |= other.threads
+
     def advice(self, is_known: Callable[[int], object]) -> list[str]:
         """Sentences with slots for a front end's names: `channel`, `share` and `unimport`."""
         applies = {
             UNUSED: not all(map(is_known, self.channels)),
             "Text from a thread is only used once Discord lists it as public.": self.threads,
-            "Text with no authors cannot follow opt-outs; {unimport} removes it.": self.authorless,
+            AUTHORLESS: self.authorless,
         }
         return [sentence for sentence, holds in applies.items() if holds]
 
@@ -86,13 +90,14 @@ class Import:
     shared: bool = False
     trusted: bool = False
     """Whether one of our own exports may also set settings and consent: only for the host."""
+    rooms: set[tuple[int, int]] = field(default_factory=set)
+    """The channels and threads so far, which the files of one upload count together."""
 
     def __post_init__(self) -> None:
         self.summary = Summary()
-        self._name = self.file.name[-MAX_NAME:]
-        self._repeats: Counter[int] = Counter()
+        self._name = self.file.import_name[-MAX_NAME:]
+        self._numbering = Numbering()
         self._latest: dict[int, Message] = {}
-        self._rooms: set[tuple[int, int]] = set()
         self._origins: set[Origin] = set()
         self._doubted = origins.doubted_threads(self.server.settings, self.server.origins.values())
         self._manifest = self._read_header() if self.file.header else None
@@ -130,18 +135,17 @@ class Import:
 
     def _next_batch(self, runs: Iterator[list[Message]]) -> list[Message]:
         batch: list[Message] = []
-        left = (
-            3_000_000 if self.trusted else 200_000
-        )  # so that a running bot's other work has turns
+        # Small for an upload, so that a running bot's other work has turns.
+        left = 3_000_000 if self.trusted else 200_000
         while left > 0 and (run := next(runs, None)):
             batch += run
             left -= sum([len(message.text) for message in run]) + 10 * len(run)
-        for message in batch:
-            if not message.id:
-                message.id = self._made_up_id(message)
-                self._link_to_last_speaker(message)
-            elif self._manifest:
+        if self._manifest:
+            for message in batch:
                 message.edited = self._manifest.withdrawals.get(message.id, 0)
+        self._numbering.number(unnumbered := [message for message in batch if not message.id])
+        for message in unnumbered:
+            self._link_to_last_speaker(message)
         return batch
 
     def _link_to_last_speaker(self, message: Message) -> None:
@@ -150,16 +154,6 @@ class Import:
         last, self._latest[room] = self._latest.get(room, message), message
         if last.author_id != message.author_id and 0 <= message.sent - last.sent <= SOON:
             message.reply_to = message.reply_to or last.id
-
-    def _made_up_id(self, message: Message) -> int:
-        """The same for the nth copy of a message each time that it is imported."""
-        content = f"{message.author_id} {message.sent} {' '.join(message.text.split())}"
-        digest = xxh3_64_intdigest(content.encode(errors="replace"))
-        self._repeats[digest] += 1
-        digest += self._repeats[digest]
-        if message.sent:
-            return withdrawals.stand_in(message.sent, digest)
-        return -(_UNDATED | digest % (_UNDATED - 1))
 
     def _store(self, tx: Transaction, batch: list[Message]) -> Counter[str]:
         wanted = self._unfetched(tx, batch) if self.file.from_discord else batch
@@ -241,8 +235,8 @@ class Import:
             origin = Origin(self.channel, thread, origin.file, False, mirror)
         if self.shared:
             origin = origin._replace(shared=True)
-        self._rooms.add((origin.channel, origin.thread))
-        if len(self._rooms) > MAX_ROOMS and not self.trusted:
+        self.rooms.add((origin.channel, origin.thread))
+        if len(self.rooms) > MAX_ROOMS and not self.trusted:
             raise FileError(self.file.name, Problem.MANY_CHANNELS, limit=MAX_ROOMS)
         if not origin.shared and origin.file:
             self.summary.channels.add(origin.channel)

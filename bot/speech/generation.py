@@ -12,6 +12,7 @@ from bot.chain.walk import Position, Walk, Walker
 from bot.errors import Reason, RefusedError
 from bot.speech.drafting import Draft, Saying, adopt, best_draft
 from bot.speech.lookup import UnknownWordError, near
+from bot.speech.loose import respelled
 from bot.speech.splicing import SHORTEST, EvenWalker, Splice, invent, passages_with, remake
 from bot.speech.visible import NothingLearnedError, Visible
 from bot.text import folded, is_word, join, split
@@ -52,7 +53,7 @@ def say(visible: Visible, request: Request) -> Saying:
             raise RefusedError(Reason.NOTHING_BY_AUTHOR, author=author)
     voices = voices or [chosen]
     asked = split(request.seed)
-    seed = _known_run(visible, voices, asked)[: request.words]
+    seed = _known_run(visible, voices, respelled(asked, voices, visible.blocklist))[: request.words]
     if asked and not seed:
         raise UnknownWordError(near(replace(visible, index=voices[0]), asked))
     keys = tuple(map(key_of, seed))

@@ -1,6 +1,7 @@
 """Facts about the words in scope: completions, near words, totals and a word's neighbours."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from heapq import merge
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from bot.chain.index import Excerpt, Index
 from bot.chain.lexicon import BOUNDARY, MARK, key_of
 from bot.chain.tally import Tally
 from bot.errors import Reason, RefusedError
+from bot.speech.loose import custom_emoji
 from bot.speech.visible import Visible
 from bot.text import fold, join, split
 
@@ -66,7 +68,10 @@ def complete(visible: Visible, typed: str) -> list[str]:
         ]
     else:
         bands = census.commonest(index.segments, prefix)
-    options = (join([*words, word]) for word, _ in _plain_words(index, bands))
+    emoji = custom_emoji(index, prefix) if prefix else ()
+    fitting = (it for it in emoji if index.holds([*map(key_of, words), key_of(it[0])]))
+    ranked = merge(_plain_words(index, bands), fitting, key=lambda it: -it[1])
+    options = (join([*words, word]) for word, _ in ranked)
     allowed = (option for option in options if not visible.blocklist.blocks(option))
     return list(islice(allowed, _COMPLETIONS))
 

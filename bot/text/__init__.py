@@ -5,8 +5,9 @@ from bot.text.cleaning import DEFAULT_PREFIXES, learnable, on_lines
 from bot.text.endings import Ending, ending
 from bot.text.keys import fold, folded, is_word, letters
 from bot.text.numbers import without_numbers
+from bot.text.prose import sentences, unwrapped
 from bot.text.rendering import render
-from bot.text.words import join, sentences, split
+from bot.text.words import join, split
 
 __all__ = [
     "DEFAULT_PREFIXES",
@@ -23,5 +24,6 @@ __all__ = [
     "render",
     "sentences",
     "split",
+    "unwrapped",
     "without_numbers",
 ]

@@ -26,10 +26,6 @@ _CONTROL = re.compile(
 _CHUNK = re.compile(rf"(?:[^\s<]++|{COMMAND_MENTION}|<)+")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _OPENERS = "([{“‘«（［｛「『【〈《〔"
-_ABBREVIATION = re.compile(
-    r"(?<![\w'’])(?:Mrs?|Ms|Messrs|Mme|Mlle|Dr|Prof|Rev|St|Mt|Capt|Col|Gen|Lt|Sgt"
-    r"|vs|cf|e\.g|i\.e|[A-HJ-Z])\. $"  # an initial; "I." mostly does end a sentence
-)
 
 
 def split(text: str) -> list[str]:
@@ -39,19 +35,6 @@ def split(text: str) -> list[str]:
 
 def join(words: Iterable[str]) -> str:
     return " ".join(words).replace(GLUE + " ", "").removesuffix(GLUE)
-
-
-def sentences(paragraph: str) -> list[str]:
-    from icu4py.breakers import SentenceBreaker
-
-    found: list[str] = []
-    # ICU's own abbreviations ("@ss=standard") lack "Dr.", and are compiled anew for every text.
-    for sentence in SentenceBreaker(without_controls(paragraph), "en"):
-        if found and _ABBREVIATION.search(found[-1][-10:]):
-            found[-1] += sentence
-        else:
-            found.append(sentence)
-    return [stripped for sentence in found if (stripped := sentence.strip())]
 
 
 def without_controls(text: str) -> str:

@@ -3,6 +3,7 @@ import json
 from pathlib import Path
 
 import pytest
+from xxhash import xxh3_64_intdigest
 
 from tests.formats import samples
 
@@ -180,3 +181,46 @@ def test_errors_speak_the_command_lines_language(run, tmp_path):
     unknown = run("unimport", "other.txt", "--guild", 1, code=1).err
     assert "`markov-bot stats`" in unknown
     assert "/markov" not in unknown
+
+
+def test_an_unclear_column_is_asked_for_and_then_used(run, write):
+    write("pairs.csv", "Q,A,label", "we love cake,so do we,0")
+    refusal = run("import", "pairs.csv", "--guild", 1, code=1).err
+    assert "Q, A, label. Name one with --column." in refusal
+    assert run("say", "-i", "pairs.csv", "--column", "A").out == "so do we\n"
+    out = run("import", "pairs.csv", "--guild", 1, "--column", "Q").out
+    assert "pairs.csv (table): 1 learned" in out
+    assert "no author ids cannot follow opt-outs" in out
+
+
+def test_a_zips_files_are_learned_one_by_one_and_removed_together(run):
+    members = {"a.log": "[09:05] <ann> we love cake", "b.json": "{", "c/d.txt": "we love cake"}
+    Path("chat.zip").write_bytes(samples.zipped(members))
+    result = run("import", "chat.zip", "--guild", 1, code=1)
+    assert "chat.zip/a.log (log): 1 learned" in result.out
+    assert "chat.zip/b.json, line 1" in result.err
+    assert run("say", "-i", "chat.zip").out == "we love cake\n"
+    assert run("unimport", "chat.zip", "--guild", 1).out == "chat.zip: 1 erased.\n"
+
+
+def test_an_export_that_is_cut_short_keeps_its_whole_messages(run):
+    Path("cut.json").write_bytes(FILES["general.json"].partition(b"bye")[0])
+    result = run("import", "cut.json", "--guild", 1)
+    assert "2 learned" in result.out
+    assert "(message 3): the JSON is cut short" in result.err
+
+
+def test_made_up_ids_count_copies_across_batches_as_the_first_release_did(run, write):
+    run("import", write("chat.txt", *["hi all", "x " * 1900] * 900), "--guild", 1)
+    ids = {
+        int(it["id"]) for it in run("export", "--guild", 1).records[1:] if it["text"] == "hi all"
+    }
+    digest = xxh3_64_intdigest(b"0 0 hi all")
+    assert ids == {-(1 << 62 | (digest + nth) % ((1 << 62) - 1)) for nth in range(1, 901)}
+
+
+def test_dropping_a_placeholder_does_not_change_a_made_up_id(run, write):
+    run("import", write("a.csv", "AuthorID,Author,Date,Content", "8,,,hi @Unknown"), "--guild", 1)
+    [message] = run("export", "--guild", 1).records[1:]
+    fingerprint = xxh3_64_intdigest(b"8 0 hi @Unknown") + 1
+    assert (message["text"], -int(message["id"])) == ("hi", 1 << 62 | fingerprint % ((1 << 62) - 1))

@@ -286,3 +286,26 @@ async def test_errors_name_no_option_of_the_command_line(server, bot):
     await server.admin.slash(server.staff, "markov-admin unimport", name="other")
     assert len(server.staff.sent) == 5
     assert not [it for it in server.staff.sent if "--" in it.text or "markov-bot" in it.text]
+
+
+async def test_an_uploaded_zip_table_and_data_package(server, bot):
+    await bot.start()
+    members = {f"{n}.log": f"[09:05] <ann> plums number {n}" for n in range(200)}
+    members |= {"pairs.csv": "Q,A\nwe love pears,hidden", "cut.json": '[{"text": "kiwis"}, {"te'}
+    report = await upload(server, "chat.zip", samples.zipped(members))
+    assert "chat.zip (log): 200 learned" in report
+    assert "Q, A. Name one as `column`." in report
+    assert "cut short" in report
+    assert "cannot follow opt-outs" in report
+    assert "1 learned" in await upload(
+        server, "pairs.csv", members["pairs.csv"].encode(), column="Q"
+    )
+    for word in ("plums", "pears", "kiwis"):
+        assert await knows(server, word)
+    assert not await knows(server, "ann")
+
+    package = samples.zipped(samples.data_package(server.guild.id))
+    report = await upload(server, "package.zip", package, share="everywhere")
+    assert "(discord-package): 2 learned, 0 already known, 3 skipped" in report
+    assert not await knows(server, "secret")
+    assert "ERROR" not in bot.log

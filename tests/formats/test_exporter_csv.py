@@ -52,3 +52,14 @@ def test_faults_name_the_line(refusal, row, cause):
 
 def test_direct_messages_are_refused(refusal):
     assert "never learned" in refusal(CLEAN, "Direct Messages - Private - ann [5].csv")
+
+
+def test_the_header_of_2018_has_no_author_ids(read):
+    reading = read('Author;Date;Content;Attachments;\nann#0001;05-Oct-18 12:08 PM;"we love cake";;')
+    assert (reading.format, reading.messages) == ("exporter-csv", [Message("we love cake")])
+
+
+def test_placeholders_are_not_words(read):
+    rows = "8,ann,,thanks @Unknown see #deleted-channel,,\n8,ann,,Left the group.,,"
+    reading = read(HEADER + rows)
+    assert (reading.texts, reading.skipped) == (["thanks see"], {"system messages": 1})

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from bot.message import Message
@@ -66,3 +68,15 @@ def test_messages_from_nowhere_are_refused(refusal):
 def test_a_bad_message_is_named(refusal):
     error = refusal(export(message(), message("secret", author={"id": 1.5e17})))
     assert '(message 2): "author.id" must be a whole number' in error
+
+
+def test_placeholders_are_not_words(read):
+    reading = read(export(message("thanks @Unknown see #deleted-channel @Unknowns")))
+    assert reading.texts == ["thanks see @Unknowns"]
+
+
+def test_a_file_that_ends_in_mid_message_keeps_the_whole_ones(read):
+    content = json.dumps(export(message(), message("secret")), indent=2)
+    reading = read(content[: content.index("secret") + 3])
+    assert reading.texts == ["hello"]
+    assert str(reading.cut_short).startswith("file, line 22 (message 2): the JSON is cut short")

@@ -37,7 +37,7 @@ def test_a_fault_after_exactly_one_batch_holds_that_batch_back(refusal):
 
 
 def test_text_is_required(refusal):
-    assert '"text" is missing' in refusal('{"content": "secret"}')
+    assert '"text" is missing' in refusal('{"text": "a"}\n{"content": "secret"}')
 
 
 def test_export_round_trip_with_a_header_longer_than_any_line(read):

@@ -9,7 +9,9 @@ def test_folders_are_expanded_in_order_without_assets(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "a/loop").symlink_to(tmp_path)
-    assert files([tmp_path, tmp_path / ".f"]) == [tmp_path / n for n in ("a/c.txt", "b.json", ".f")]
+    with files([tmp_path, tmp_path / ".f"]) as found:
+        paths = [file.path for file in found]
+    assert paths == [tmp_path / n for n in ("a/c.txt", "b.json", ".f")]
 
 
 @pytest.mark.parametrize(("name", "magic"), [("a", b"h"), ("a.gz", b"\x1f"), ("a.xz", b"\xfd")])

@@ -4,7 +4,7 @@ import lzma
 import pytest
 
 from bot.errors import UserError
-from bot.formats import open_file, source
+from bot.formats import File, file, open_file, source
 
 TEXT = "café au lait\nsecond\u2028line\n"
 
@@ -54,7 +54,7 @@ def test_limit_on_unpacked_size(refusal):
 
 
 def test_compression_bomb(refusal, monkeypatch):
-    monkeypatch.setattr(source, "RATIO_FROM", 10**6)
+    monkeypatch.setattr(file, "RATIO_FROM", 10**6)
     assert "compression bomb" in refusal(gzip.compress(b"\n" * 3 * 10**6))
 
 
@@ -65,6 +65,6 @@ def test_endless_line(refusal):
 def test_missing_file_is_named_without_control_characters(tmp_path):
     with (
         pytest.raises(UserError, match=r"^a\?\[2J: it cannot be read \(No such file"),
-        open_file(tmp_path / "upload", name="a\x1b[2J"),
+        open_file(File(tmp_path / "upload", "a\x1b[2J")),
     ):
         pass

@@ -1,8 +1,12 @@
 """`/markov-admin import` and `unimport`."""
 
 import asyncio
-from contextlib import ExitStack, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, suppress
+from dataclasses import dataclass, field
+from functools import partial
 from tempfile import TemporaryFile
+from typing import Any
 
 import discord
 from discord.app_commands import Range, describe
@@ -12,20 +16,26 @@ from bot.discord.commands.channels import Share, require_reader
 from bot.discord.handlers import Channel, slash, suggesting
 from bot.discord.messages import Learnable
 from bot.discord.responder import Responder
-from bot.discord.wording import NAMES, counted, plain
+from bot.discord.wording import NAMES, counted, explain, plain
 from bot.errors import UserError
+from bot.formats.problems import FileError, printable
+from bot.servers.importing import Summary
 
 MAX_UPLOAD_MB = 100
 MAX_UNPACKED_MB = 500
 _PROGRESS_EVERY = 3
+_FAULTS_SHOWN = 5
+
+_Opener = Callable[[formats.File], AbstractContextManager[formats.Reading]]
 
 
 @slash("markov-admin import", "Learn an attached file")
 @describe(
-    file="A chat export, JSON Lines, plain text, or another Markov bot's data",
+    file="A chat export or log, a table, plain text, another Markov bot's data, or a zip",
     channel="Treat it as this channel's text",
     share="Where text from a channel may appear (default: only where its readers are)",
     encoding="If the file is not UTF-8, such as utf-16 or cp1252",
+    column="The column or key that holds the text, if that is unclear",
 )
 async def import_(
     responder: Responder,
@@ -33,6 +43,7 @@ async def import_(
     channel: Channel | None = None,
     share: Share = "audience",
     encoding: Range[str, 1, 30] = "utf-8-sig",
+    column: Range[str, 1, 100] | None = None,
 ) -> None:
     if file.size > MAX_UPLOAD_MB * 10**6:
         raise UserError(
@@ -43,36 +54,79 @@ async def import_(
         raise UserError("Name one channel that I can see, not a category or a thread.")
     if channel and share == "everywhere":
         require_reader(responder, channel.id)
+    max_bytes = MAX_UNPACKED_MB * 10**6
     with ExitStack() as stack:
         copy = stack.enter_context(TemporaryFile())  # it has no name, so no kill can leave it
         await asyncio.to_thread(copy.write, await file.read())
-        copy.seek(0)
-        opening = formats.open_file(
-            copy,
-            name=file.filename,
-            encoding=encoding,
-            guild_id=responder.guild.id,
-            max_bytes=MAX_UNPACKED_MB * 10**6,
-        )
-        reading = await asyncio.to_thread(lambda: stack.enter_context(opening))
-        stack.callback(asyncio.create_task(_show_progress(responder, reading)).cancel)
-        summary = await responder.server.import_file(
-            reading, channel=channel.id if channel else 0, shared=share == "everywhere"
+        copy.flush()
+        finding = formats.files([formats.File(copy, file.filename)], max_bytes)
+        upload = _Upload(responder, await asyncio.to_thread(stack.enter_context, finding))
+        stack.callback(asyncio.create_task(upload.show_progress()).cancel)
+        await upload.learn(
+            partial(
+                formats.open_file,
+                encoding=encoding,
+                column=column,
+                guild_id=responder.guild.id,
+                max_bytes=max_bytes,
+            ),
+            channel=channel.id if channel else 0,
+            shared=share == "everywhere",
         )
         await responder.server.cache.prepare()
     await responder.bot.watch.review(responder.guild)
-    lines = [f"{plain(reading.name)} ({reading.format}): {summary}."]
-    lines += [it.format(**NAMES) for it in summary.advice(responder.guild.get_channel)]
-    if reading.header:
-        lines.append("I took only its messages. My host can restore its settings from the shell.")
-    await responder.send("\n".join(lines))
+    await responder.send(upload.report(printable(file.filename)))
 
 
-async def _show_progress(responder: Responder, reading: formats.Reading) -> None:
-    with suppress(discord.HTTPException):
-        while True:
-            await asyncio.sleep(_PROGRESS_EVERY)
-            await responder.show_progress(f"Importing… {reading.progress():.0%}")
+@dataclass
+class _Upload:
+    """One file, or a zip of thousands, which are summed up by format."""
+
+    responder: Responder
+    files: list[formats.File]
+    summaries: dict[str, Summary] = field(default_factory=dict)
+    faults: list[str] = field(default_factory=list)
+    holds_export: bool = False
+    done: int = 0
+    reading: formats.Reading | None = None
+
+    async def learn(self, open_file: _Opener, **terms: Any) -> None:
+        rooms: set[tuple[int, int]] = set()
+        for file in self.files:
+            try:
+                with ExitStack() as stack:
+                    self.reading = it = await asyncio.to_thread(
+                        stack.enter_context, open_file(file)
+                    )
+                    summary = await self.responder.server.import_file(it, rooms=rooms, **terms)
+                self.summaries.setdefault(it.format, Summary()).add(summary)
+                self.holds_export |= bool(it.header)
+                self.faults += [explain(it.cut_short)] if it.cut_short else []
+            except FileError as error:
+                self.faults.append(explain(error))
+            self.done, self.reading = self.done + 1, None
+
+    async def show_progress(self) -> None:
+        with suppress(discord.HTTPException):
+            while True:
+                await asyncio.sleep(_PROGRESS_EVERY)
+                done = self.done + (self.reading.progress() if self.reading else 0)
+                await self.responder.show_progress(f"Importing… {done / len(self.files):.0%}")
+
+    def report(self, name: str) -> str:
+        lines, total = [], Summary()
+        for kind, summary in self.summaries.items():
+            lines.append(f"{plain(name)} ({kind}): {summary}.")
+            total.add(summary)
+        lines += self.faults[:_FAULTS_SHOWN]
+        if more := self.faults[_FAULTS_SHOWN:]:
+            lines.append(f"Other files with a fault: {len(more):,}.")
+        lines += [it.format(**NAMES) for it in total.advice(self.responder.guild.get_channel)]
+        if self.holds_export:
+            lines.append(
+                "I took only its messages. My host can restore its settings from the shell."
+            )
+        return "\n".join(lines)
 
 
 async def _suggest_file(responder: Responder, typed: str) -> list[str]:
