@@ -115,7 +115,9 @@ class Segment:
         return not self.masked or self.shows_row(self.suffixes.row_at(position))
 
     def showing(self, positions: Offsets | Numbers) -> Mask:
-        rows = self.suffixes.rows_at(positions)
+        return self.showing_rows(self.suffixes.rows_at(positions))
+
+    def showing_rows(self, rows: Offsets | Numbers) -> Mask:
         if not self.masked:
             return np.ones(len(rows), np.bool_)
         return (self._bits.take(rows >> 3) >> (rows & 7).astype(np.uint8) & 1).view(np.bool_)

@@ -1,4 +1,4 @@
-"""`say`, `letters`, `score` and `graph`."""
+"""`say`, `reply`, `letters`, `score` and `graph`."""
 
 import json
 import math
@@ -15,13 +15,14 @@ from bot.chain import matrix
 from bot.chain.walk import Position
 from bot.cli.options import FILE, command, discord_id, json_option, random_option
 from bot.cli.source import Source, source_options
-from bot.errors import UserError
+from bot.cli.wording import explain
+from bot.errors import RefusedError, UserError
 from bot.formats.matrix import ALPHABET, write_matrix
 from bot.speech import generation, lookup, recent
 from bot.speech.classic import Classic
 from bot.speech.drafting import Saying
 from bot.speech.scoring import Likelihood
-from bot.text import join, split
+from bot.text import join, learnable, split
 
 _COUNT = click.IntRange(1, 1_000_000)
 _LENGTH = click.IntRange(1, 10_000_000)
@@ -97,6 +98,31 @@ async def _print_sayings(
     if copies:
         click.echo(f"{copies:,} of {count:,} not original: there is little to mix.", err=True)
     return True
+
+
+@command
+@click.argument("prompts", nargs=-1, metavar="[PROMPT]...")
+@source_options(matrix=False)
+@random_option
+@json_option
+async def reply(source: Source, prompts: tuple[str, ...], as_json: bool) -> None:
+    """Answer each PROMPT, or each line of standard input, as the bot would."""
+    server, answered, unanswered = await source.server(), 0, 0
+    lines = click.open_file("-", encoding="utf-8-sig", errors="replace")
+    for prompt in prompts or (line.rstrip("\r\n") for line in lines):
+        (words,) = learnable([prompt], server.settings.ignore_prefixes)
+        try:
+            text = (await server.reply(server.origins, join(words))).text
+            answered += 1
+        except RefusedError as error:
+            click.echo(f"{prompt!r}: {explain(error)}", err=True)
+            text, unanswered = None, unanswered + 1
+        if as_json:
+            _print_json(prompt=prompt, text=text)
+        else:
+            click.echo(text)
+    if unanswered and not answered:
+        sys.exit(1)
 
 
 @command

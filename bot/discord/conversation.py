@@ -12,6 +12,7 @@ from bot.discord.messages import is_chat, may_send, permissions_of_author
 from bot.discord.responder import BaseResponder
 from bot.errors import HostError, UserError
 from bot.servers.server import Server
+from bot.servers.turns import Speaker
 from bot.speech.replies import REPLY
 from bot.text import join, learnable
 
@@ -29,7 +30,7 @@ async def consider(bot: MarkovBot, server: Server, message: discord.Message) -> 
     wishes = server.settings.replies_in(room.id, parent)
     me = message.guild.me
     text, mentions = _own_mention(me).subn(" ", message.content)
-    addressed = bool(wishes.mentions and (mentions or _replies_to(message, me)))
+    addressed = bool(wishes.mentions and (mentions or _answered_post(message, me)))
     if not addressed and bot.servers.rng.random() * 100 >= (wishes.chance or 0):
         return
     if wishes.muted_until > bot.clock() or not message.guild.get_channel(parent):
@@ -53,9 +54,16 @@ class _MessageResponder(BaseResponder):
         self._message = message
 
     async def answer(self, prompt: str, addressed: bool) -> None:
-        id_ = self._message.id
+        id_, post = self._message.id, _answered_post(self._message, self.guild.me)
         try:
-            saying = await self.server.reply(await self.origins(), prompt, id_, addressed=addressed)
+            saying = await self.server.reply(
+                await self.origins(),
+                prompt,
+                id_,
+                addressed=addressed,
+                speaker=Speaker(self.room.id, self._message.author.id),
+                quoted=post.content.partition(posting.SMALL_PRINT)[0] if post else "",
+            )
             await posting.post(self, id_, REPLY, saying)
         except HostError:
             raise
@@ -78,6 +86,6 @@ def _own_mention(me: discord.Member) -> re.Pattern[str]:
     return re.compile(f"<@!?{me.id}>" + (f"|{role.mention}" if role else ""))
 
 
-def _replies_to(message: discord.Message, me: discord.Member) -> bool:
+def _answered_post(message: discord.Message, me: discord.Member) -> discord.Message | None:
     original = message.reference.resolved if message.reference else None
-    return isinstance(original, discord.Message) and original.author.id == me.id
+    return original if isinstance(original, discord.Message) and original.author == me else None

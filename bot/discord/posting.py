@@ -10,6 +10,7 @@ from bot.errors import UserError
 from bot.speech.drafting import Saying
 from bot.speech.generation import Request
 
+SMALL_PRINT = "\n-# "
 _SEED_SHOWN = 60
 _FEWEST_TO_MIX = 3
 """Any two words in a row come from one message."""
@@ -24,7 +25,7 @@ async def post(
     notes = " ".join(_small_print(request, saying))
     view = row([button("again", post_id, "Again"), button("sources", post_id, "Sources")])
     await responder.send(
-        f"{saying.text}\n-# {notes}" if notes else saying.text, view=view, **extras
+        f"{saying.text}{SMALL_PRINT}{notes}" if notes else saying.text, view=view, **extras
     )
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from bot.errors import Reason, RefusedError
 from bot.servers.state import State
+from bot.servers.turns import Speaker
 from bot.speech import generation, lookup, replies
 from bot.speech.drafting import Saying
 from bot.speech.generation import Request
@@ -50,13 +51,24 @@ async def say(
 
 
 async def reply(
-    server: State, origins: Iterable[int], prompt: str, prompt_id: int, *, addressed: bool = True
+    server: State,
+    origins: Iterable[int],
+    prompt: str,
+    prompt_id: int = 0,
+    *,
+    addressed: bool = True,
+    speaker: Speaker | None = None,
+    quoted: str = "",
 ) -> Saying:
-    """Unprompted, it says something new or nothing."""
-    saying = await server.think(origins, replies.reply, prompt, prompt_id)
+    """Unprompted, it says something new or nothing. `quoted` is a post that the prompt answers."""
+    earlier = [quoted] if quoted else []
+    if addressed and speaker:
+        earlier += server.turns.take(speaker, prompt_id, prompt)
+    saying = await server.think(origins, replies.reply, prompt, prompt_id, earlier)
     if not (addressed or saying.original):
         raise RefusedError(Reason.NOTHING_TO_SAY)
-    _keep(server, prompt_id, replies.REPLY, saying, 0)
+    if prompt_id:
+        _keep(server, prompt_id, replies.REPLY, saying, 0)
     return saying
 
 

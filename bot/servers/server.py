@@ -3,7 +3,7 @@
 Verbs that draw on messages take the origins that may show where the answer goes.
 """
 
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Callable, Collection, Coroutine, Iterable
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from bot.message import Message
@@ -97,10 +97,13 @@ class Server(State):
 
     # Live events, which wait for the next group commit
     def hear(self, message: Message) -> None:
+        if message.edited:
+            self.turns.forget([message.id])
         if self.in_use if message.edited else self.settings.learns(message.channel_id):
             self.inbox.messages.append(message)
 
-    def hear_deleted(self, messages: Iterable[int] = (), rooms: Iterable[int] = ()) -> None:
+    def hear_deleted(self, messages: Collection[int] = (), rooms: Iterable[int] = ()) -> None:
+        self.turns.forget(messages)
         if self.in_use:
             self.inbox.deleted += messages
             self.inbox.deleted_rooms += rooms

@@ -15,6 +15,7 @@ from bot.errors import UnavailableError
 from bot.index.cache import IndexCache
 from bot.memo import Memo
 from bot.servers.inbox import Inbox
+from bot.servers.turns import Turns
 from bot.settings import Settings
 from bot.speech.visible import Notes, NothingLearnedError, Visible
 from bot.store import guilds
@@ -48,6 +49,7 @@ class State:
     revision: int = 0
     inbox: Inbox = field(default_factory=Inbox)
     committing: Inbox = field(default_factory=Inbox)
+    turns: Turns = field(default_factory=Turns)
     _notes: Memo[Scope, Notes] = field(default_factory=lambda: Memo(_SCOPES_NOTED))
 
     @property

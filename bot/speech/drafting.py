@@ -44,7 +44,7 @@ class Draft(NamedTuple):
 class Saying:
     text: str
     original: bool | None
-    """`None` if it was not checked."""
+    """`None` if it was not checked. A stock phrase passes, as it is no one member's."""
     sources: list[int]
     seed: list[Excerpt] | None = None
     """A few places where the seed that was used is written."""

@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from bot.chain.index import Index
 from bot.chain.segment import Scope
@@ -11,11 +11,20 @@ from bot.errors import Reason, RefusedError
 from bot.text import Blocklist
 
 _REMEMBERED_SAYINGS = 300
+_REMEMBERED_REACTIONS = 120
 
 
 class NothingLearnedError(RefusedError):
     def __init__(self) -> None:
         super().__init__(Reason.NOTHING_LEARNED)
+
+
+class Reacted(NamedTuple):
+    """What is remembered of a reply: hashes of all of it and of its main clause."""
+
+    whole: int
+    clause: int
+    is_stock: bool
 
 
 @dataclass
@@ -26,6 +35,7 @@ class Notes:
     """Hashes of what the bot has lately said."""
     worn: deque[int] = field(default_factory=lambda: deque(maxlen=2 * _REMEMBERED_SAYINGS))
     """Fingerprints of the messages that it was spliced from."""
+    reacted: deque[Reacted] = field(default_factory=lambda: deque(maxlen=_REMEMBERED_REACTIONS))
     kept: dict[str, Any] = field(default_factory=dict)
     """Summaries that are costly to make. Whoever keeps one checks that it still holds."""
 

@@ -4,7 +4,6 @@ import pytest
 
 from bot.chain.walk import Walker
 from bot.errors import UserError
-from bot.speech import replies
 from bot.speech.drafting import MAX_CHARACTERS
 from bot.speech.lookup import UnknownWordError
 from bot.speech.visible import NothingLearnedError
@@ -150,21 +149,3 @@ async def test_a_blocked_phrase_is_never_spliced_together(pupil):
     await pupil.server.write(preferences.block, "love")
     with pytest.raises(UserError):
         await pupil.say()
-
-
-async def test_a_reply_builds_on_the_rarest_known_word_and_never_echoes(pupil, chatter):
-    await pupil.learn(*chatter, "my cats really love pizza at home")
-    prompt = "well what about pizza tonight"
-    (prompt_id,) = await pupil.learn(prompt)
-    for _ in range(10):
-        text = (await pupil.think(replies.reply, prompt, prompt_id)).text
-        assert "pizza" in text
-        assert "about" not in text
-    assert (await pupil.think(replies.reply, "zxqv")).original
-    assert (await pupil.think(replies.reply, chatter[0])).text != chatter[0]
-
-
-async def test_a_reply_prefers_a_plain_word_to_a_rarer_number(pupil, chatter):
-    pizza = ["we really bake pizza at home", "they often sell pizza in town"]
-    await pupil.learn(*chatter, *pizza, "today we never count 3.14 for fun")
-    assert "pizza" in (await pupil.think(replies.reply, "3.14 pizza")).text

@@ -1,0 +1,187 @@
+"""How a server reacts in general: its interjections, its short phrases, and what they follow."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from bot.chain.arrays import Mask, Numbers
+from bot.chain.index import Index
+from bot.chain.lexicon import BOUNDARY, MARK
+from bot.chain.segment import Segment
+from bot.speech.replies.exchanges import answers
+from bot.speech.replies.lines import LONGEST_CLAUSE, Clauses, Lines, digest, positions_in
+from bot.speech.replies.questions import Questions
+from bot.speech.replies.totals import Floats, Totals, places
+from bot.text.endings import Ending
+
+LONGEST_LEAD = 2
+"""A *lead* is an interjection that a clause may follow, such as "oh" or "ah ok"."""
+
+_MESSAGES = 70_000
+_WIDTH = LONGEST_LEAD + LONGEST_CLAUSE + 1
+_LEADS_OF_EACH_SIZE = 40
+_LEAST_PAUSED = 0.3
+_SET_PHRASES = 1_500
+
+
+class Use(NamedTuple):
+    """Totals over the times that a phrase is written. A member's repeats count ever less."""
+
+    members: Floats
+    times: Floats
+    questions: Floats
+    answers: Floats
+    to_questions: Floats
+
+
+class WordUse(NamedTuple):
+    times: Floats
+    closing: Floats
+    taken_up: Floats
+    """How often the next message has it too, as happens to a subject."""
+    in_answers: Floats
+    in_short_answers: Floats
+    prompt_size: Floats
+    """The sum of the logs of the lengths of what those short ones answer."""
+
+
+@dataclass(frozen=True)
+class Phrasebook:
+    """It is compiled from the newest messages, and only from the first words of each."""
+
+    messages: int
+    answers: int
+    all_words: WordUse
+    leads: Numbers
+    set_phrases: Clauses
+    """The clauses that most members write."""
+    questions: Questions
+    _words: Totals
+    _clauses: Totals
+    _openings: Totals
+
+    @classmethod
+    def of(cls, index: Index) -> Phrasebook:
+        largest = max(index.segments, key=lambda segment: segment.shown)
+        return largest.recall("phrasebook", lambda: _compile(largest))
+
+    def words(self, keys: Numbers) -> WordUse:
+        return WordUse._make(self._words[keys])
+
+    def clauses(self, digests: Numbers) -> Use:
+        return Use._make(self._clauses[digests])
+
+    def openings(self, digests: Numbers) -> Use:
+        """Known are a message's first key, and a lead with up to two keys after it."""
+        return Use._make(self._openings[digests])
+
+    def rarity(self, keys: Numbers) -> Floats:
+        """The log of the number of messages for each use of a word."""
+        return np.log(self.messages / (self.words(keys).times + 1) + 1)
+
+    def led(self, keys: Numbers) -> list[Mask]:
+        """For each size of lead, the rows of keys that open with one."""
+        return _led(keys, self.leads)
+
+
+def _led(keys: Numbers, leads: Numbers) -> list[Mask]:
+    known = np.sort(digest(leads))
+    sizes = range(1, LONGEST_LEAD + 1)
+    return [places(known, digest(keys[:, :size])) < len(known) for size in sizes]
+
+
+def _compile(segment: Segment) -> Phrasebook:
+    by_id = segment.suffixes.by_id
+    shown = by_id[segment.showing_rows(by_id)] if segment.masked else by_id
+    rows = np.sort(shown[-_MESSAGES:]).astype(np.int64)
+    lines = Lines.read(segment, rows, _WIDTH)
+    prompts = np.full(len(rows) + 1, -1)
+    for asked, _, answering in answers(segment, rows, [segment]):
+        prompts[places(rows, answering)] = asked
+    prompts = prompts[:-1]
+    is_answer = prompts >= 0
+    follows = np.array([is_answer, is_answer & lines.asks[prompts]])
+
+    def tally(digests: Numbers, sources: Numbers, asks: Mask) -> tuple[Totals, Numbers]:
+        return _tally(digests, lines.authors[sources], asks, *follows[:, sources])
+
+    leads = np.concatenate([_leads(lines, size) for size in range(1, LONGEST_LEAD + 1)])
+    led = _led(lines.keys, leads)
+    clauses, sources = lines.clauses(led)
+    by_clause, examples = tally(digest(clauses.keys), sources, clauses.asks)
+    use = Use._make(by_clause.sums[:, :-1])
+    commonest = (use.members + use.answers / 4).argsort(kind="stable")[-_SET_PHRASES:]
+    asks = use.questions > use.times / 2
+    set_phrases = Clauses(clauses.keys[examples[commonest]], asks[commonest])
+
+    digests, sources = _openings(lines, led)
+    by_opening, _ = tally(digests, sources, lines.asks[sources])
+    by_word = _count_words(segment, rows, lines, is_answer, np.log(lines.sizes[prompts]))
+    return Phrasebook(
+        len(rows),
+        int(is_answer.sum()),
+        WordUse._make(by_word.sums.sum(axis=1)),
+        leads,
+        set_phrases,
+        Questions.of(lines, prompts, leads[leads[:, 1] == BOUNDARY, 0]),
+        by_word,
+        by_clause,
+        by_opening,
+    )
+
+
+def _tally(digests: Numbers, authors: Numbers, *amounts: Floats | Mask) -> tuple[Totals, Numbers]:
+    """The totals of a `Use` for each phrase, and the place of an example of each."""
+    known, numbers = np.unique(digests, return_inverse=True)
+    _, pairs, repeats = np.unique(digests + authors, return_inverse=True, return_counts=True)
+    weights = repeats[pairs] ** -0.5
+    examples = np.empty(len(known), np.int64)
+    examples[numbers] = np.arange(len(numbers))
+    weighed = [weights**2, weights, *(amount * weights for amount in amounts)]
+    return Totals.numbered(known, numbers, weighed), examples
+
+
+def _leads(lines: Lines, size: int) -> Numbers:
+    """The openings of so many words that several members follow with a pause, and often."""
+    keys = np.zeros((len(lines.keys), LONGEST_LEAD), np.int64)
+    keys[:, :size] = lines.keys[:, :size]
+    pauses = lines.closes()[:, size - 1] & (lines.endings[:, size - 1] != Ending.QUESTION)
+    pauses &= keys[:, size - 1] & MARK == 0
+    digests = digest(keys)
+    paused, examples = _tally(digests[pauses], lines.authors[pauses])
+    times, pausing = Totals.of(digests, np.ones(len(keys)), pauses)[paused.hashes]
+    members = paused.sums[0, :-1].round() * (pausing > _LEAST_PAUSED * times)
+    best = members.argsort(kind="stable")[-_LEADS_OF_EACH_SIZE:]
+    found: Numbers = keys[pauses][examples[best[members[best] > 1]]]
+    return found
+
+
+def _openings(lines: Lines, led: list[Mask]) -> tuple[Numbers, Numbers]:
+    """The digests of what `Phrasebook.openings` knows, and the line that each is from."""
+    digests, sources = [digest(lines.keys[:, :1])], [np.arange(len(lines.keys))]
+    for size in range(2, LONGEST_LEAD + 3):
+        is_led = np.any(led[max(size - 3, 0) : size], axis=0)
+        sources.append(np.flatnonzero(is_led & (lines.sizes >= size)))
+        digests.append(digest(lines.keys[sources[-1], :size]))
+    return np.concatenate(digests), np.concatenate(sources)
+
+
+def _count_words(
+    segment: Segment, rows: Numbers, lines: Lines, is_answer: Mask, prompt_size: Floats
+) -> Totals:
+    """This goes by the keys' numbers in the segment, which saves sorting them."""
+    numbers = segment.messages.keys_at(positions_in(segment, rows, _WIDTH - 1))
+    taken_up = np.zeros(numbers.shape, np.bool_)
+    for column in numbers.T:
+        taken_up[:-1] |= numbers[:-1] == column[1:, None]
+    cells = np.flatnonzero(numbers != BOUNDARY)
+    numbers, sources = numbers.take(cells), cells // (_WIDTH - 1)
+    is_used = np.zeros(len(segment.keys), np.bool_)
+    is_used[numbers] = True
+    is_short = is_answer & (lines.sizes <= LONGEST_CLAUSE)
+    amounts = [np.ones(len(cells)), lines.closes().take(cells), taken_up.take(cells)]
+    amounts += [amount.take(sources) for amount in (is_answer, is_short, is_short * prompt_size)]
+    return Totals.numbered(segment.keys.hashes[is_used], is_used.cumsum()[numbers] - 1, amounts)

@@ -1,0 +1,117 @@
+"""Messages like a prompt, and how they were answered."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import pairwise
+from random import Random
+
+import numpy as np
+
+from bot.chain.arrays import Numbers, Offsets
+from bot.chain.index import Index
+from bot.chain.lexicon import BOUNDARY
+from bot.chain.segment import Segment
+from bot.speech.replies.exchanges import answers
+from bot.speech.replies.lines import Lines, digest
+from bot.speech.replies.phrasebook import Phrasebook
+from bot.speech.replies.prompt import Prompt
+from bot.speech.replies.totals import Floats, places
+
+_WIDTH = 16
+_SUBJECTS = 4
+_MOST_RUNS = 10
+_SAMPLED = 200
+_USUAL_RARITY = 4.5
+_NEARLY_THE_SAME = 0.6
+
+_Samples = dict[tuple[int, ...], int]
+"""Runs of keys, and how many occurrences of each to look at."""
+
+
+@dataclass(frozen=True)
+class Precedents:
+    on_subject: Lines
+    """Messages that have the prompt's rarest words."""
+    answers: Lines
+    """To messages that resemble the prompt. The rest are weights for these."""
+    alike: Floats
+    """By how much its own prompt does. They add up to the number of answers that really count."""
+    same_opening: Floats
+    same_words: Floats
+
+    @classmethod
+    def of(cls, prompt: Prompt, index: Index, book: Phrasebook, rng: Random) -> Precedents:
+        subjects, shapes = _clues(prompt)
+        on_subject, others = _sample(index, subjects, rng), _sample(index, shapes, rng)
+        asked, answered = [], []
+        for segment in index.segments:
+            rows = np.union1d(on_subject[segment], others[segment])
+            for chosen, other, replies in answers(segment, rows, index.segments):
+                asked.append(Lines.read(segment, rows[chosen], _WIDTH))
+                answered.append(Lines.read(other, replies, _WIDTH))
+        prompts, given = Lines.join(asked), Lines.join(answered)
+
+        # An answer that one member gives a thousand times counts once.
+        pairs = digest(given.keys) + given.authors
+        _, which, repeats = np.unique(pairs, return_inverse=True, return_counts=True)
+        share = 1 / repeats[which]
+        overlap = _overlap(prompt, prompts, book)
+        alike = share * np.exp(3.5 * overlap + 4 * overlap**2 + _likeness_in_form(prompt, prompts))
+        return cls(
+            Lines.join([Lines.read(*some, _WIDTH) for some in on_subject.items()]),
+            given,
+            np.minimum(alike * alike.sum() / (alike @ alike or 1), 2),
+            share * np.isin(prompts.keys[:, 0], prompt.keys[:1]),
+            share * (overlap > _NEARLY_THE_SAME),
+        )
+
+
+def _clues(prompt: Prompt) -> tuple[_Samples, _Samples]:
+    """What to search for: the prompt's subjects, and then its shape and its other words."""
+    counts, framed = prompt.counts, (BOUNDARY, *prompt.keys, BOUNDARY)
+    pairs = [pair for pair in dict.fromkeys(pairwise(prompt.keys)) if counts.keys() >= set(pair)]
+    pairs.sort(key=lambda pair: counts[pair[0]] * counts[pair[1]])
+    words = [(key,) for key in counts]
+    subjects = dict.fromkeys([*words[:_SUBJECTS], *pairs[:_SUBJECTS]], 2 * _SAMPLED)
+    shapes = [framed[:3], framed[:4], framed[-2:], framed[-3:], *words[_SUBJECTS:_MOST_RUNS]]
+    broad = dict.fromkeys([framed[:2], (BOUNDARY,)], 3 * _SAMPLED)
+    return subjects, dict.fromkeys(shapes, _SAMPLED) | broad
+
+
+def _sample(index: Index, runs: _Samples, rng: Random) -> dict[Segment, Numbers]:
+    """The rows of some occurrences of the runs, in each segment."""
+    found: defaultdict[Segment, list[Offsets]] = defaultdict(list)
+    for run, count in runs.items():
+        for segment, positions in index.occurrences(run).sample(count, rng):
+            found[segment].append(segment.suffixes.rows_at(positions))
+    return {
+        segment: np.unique(np.concatenate([np.empty(0, np.int64), *found[segment]]))
+        for segment in index.segments
+    }
+
+
+def _overlap(prompt: Prompt, lines: Lines, book: Phrasebook) -> Floats:
+    """From 0 to 1, how far each line has the prompt's words and no others. Rare ones count most."""
+    weights = book.rarity(prompt.known) * prompt.presence[:-1]
+    has = np.zeros((len(lines.keys), len(prompt.presence)))
+    has[np.arange(len(has))[:, None], places(prompt.known, lines.keys)] = 1
+    shared = has[:, :-1] @ weights
+    theirs = shared + (lines.sizes - has[:, :-1].sum(axis=1)) * _USUAL_RARITY
+    ours = weights.sum() + sum(key not in prompt.counts for key in prompt.keys) * _USUAL_RARITY
+    overlap: Floats = shared / np.sqrt(theirs * ours + 1e-9)
+    return overlap
+
+
+def _likeness_in_form(prompt: Prompt, lines: Lines) -> Floats:
+    size = max(len(prompt.keys), 1)
+    own, keys = [*prompt.keys, BOUNDARY, BOUNDARY], lines.keys
+    last = keys[np.arange(len(keys)), np.minimum(lines.sizes, _WIDTH) - 1]
+    likeness: Floats = (
+        (keys[:, 0] == own[0]) * (0.8 + 0.7 * (keys[:, 1] == own[1]))
+        + 0.5 * (last == own[size - 1])
+        + (lines.asks == prompt.asks) * (2.3 if prompt.asks else 0.7)
+        - 0.4 * np.abs(np.log(lines.sizes / size))
+    )
+    return likeness

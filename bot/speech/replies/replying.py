@@ -1,0 +1,87 @@
+"""Choosing the reply: a reaction if there is one, or else a message on the prompt's subject."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from bot.chain import deadline
+from bot.chain.index import Index
+from bot.speech.drafting import Draft, Merit, Saying, adopt
+from bot.speech.generation import Request, compose
+from bot.speech.replies.prompt import Prompt
+from bot.speech.replies.reactions import reactions
+from bot.speech.replies.wording import worded
+from bot.speech.visible import Visible
+from bot.text import render, split
+
+REPLY = Request(position="anywhere")
+
+_SUBJECTS_TRIED = 3
+_COMMON_SHARE = 0.001
+_RARE_SHARE = 0.0002
+
+
+def reply(
+    visible: Visible,
+    text: str,
+    prompt_id: int = 0,
+    earlier: Sequence[str] = (),
+    order: int | None = None,
+) -> Saying:
+    """`earlier` has the turns before it, newest first. The prompt, if learned, is not drawn on.
+
+    With an `order`, the reply is always a plain walk from the subject.
+    """
+    others = visible.index.without(np.array([prompt_id]))
+    index = others if others.messages else visible.index
+    prompt = Prompt.of([split(turn) for turn in (text, *earlier)], index)
+    subjects = _subjects(visible, index, prompt)
+    if not order and (draft := _react(visible, index, prompt, subjects)):
+        return adopt(visible, draft, [key for key in subjects[:1] if key in draft.walk.keys])
+
+    request = replace(REPLY, order=order)
+    best: tuple[Draft, int] | None = None
+    for key in subjects[:_SUBJECTS_TRIED]:
+        draft = compose(visible, [index], (key,), request, avoid=prompt.keys)
+        if draft and (not best or draft.merit > best[0].merit):
+            best = draft, key
+        if draft and draft.merit.original:
+            break
+    if best:
+        return adopt(visible, best[0], best[1:])
+    return adopt(visible, compose(visible, [index], (), request, avoid=prompt.keys))
+
+
+def _react(visible: Visible, index: Index, prompt: Prompt, subjects: list[int]) -> Draft | None:
+    """Unless it is the custom, a reaction must not pass over a subject that stands out.
+
+    That is the only word that there is to go by, or what an open question is about.
+    """
+    is_lone = len(prompt.counts.keys() & prompt.keys) < 2
+    rare = index.words * _RARE_SHARE + 1 if prompt.is_open else 0
+    needed = [key for key in subjects[:1] if is_lone or prompt.counts[key] <= rare]
+    for reaction in reactions(prompt, needed, index, visible.notes.reacted, visible.rng):
+        deadline.check()
+        if reaction.keys != prompt.keys and (walk := worded(reaction, index, visible.rng)):
+            text = render(walk.words)
+            if not visible.blocklist.blocks(text):
+                visible.notes.reacted.append(reaction.trace)
+                return Draft(Merit(), walk, text)
+    return None
+
+
+def _subjects(visible: Visible, index: Index, prompt: Prompt) -> list[int]:
+    """The known keys of the latest turn that has any, most telling first.
+
+    That is by rarity, but uncommon plain words come before numbers, paths and marks.
+    """
+    common = index.words * _COMMON_SHARE
+    latest = prompt.known[prompt.presence[:-1] == prompt.presence.max()]
+    words = {key: index.name(key) for key in latest.tolist()}
+
+    def rank(key: int) -> tuple[bool, bool, int, int]:
+        word, count = words[key], prompt.counts[key]
+        return not (word.isalpha() and count < common), not word[0].isalnum(), count, -len(word)
+
+    return sorted((key for key in words if not visible.blocklist.blocks(words[key])), key=rank)
