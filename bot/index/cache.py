@@ -38,12 +38,16 @@ class IndexCache:
         self._stretches: list[Stretch] = []
         self._rescued: list[Stretch] = []
         self._stale = True
+        self._whole = True
+        """As of the last look at the store: between two looks, the stretches may have gaps."""
         self._upkeep: asyncio.Task[None] | None = None
         self._closed = False
         self._rested_at = 0.0
         self.wanted = 0
         self._floor = -LAST_ID
         """The lowest id that it holds, where an index must stay in memory and does not fit."""
+        self._fullest = 0.0
+        """The largest part of its share that it has filled from that floor, or was expected to."""
 
     @property
     def partial(self) -> bool:
@@ -53,10 +57,6 @@ class IndexCache:
     @property
     def busy(self) -> bool:
         return self._lock.locked() or self._upkeep is not None
-
-    @property
-    def _whole(self) -> bool:
-        return all(stretch.whole for stretch in self._stretches)
 
     def drop(self) -> None:
         self._stretches, self._stale = [], True
@@ -134,6 +134,7 @@ class IndexCache:
         def answer(news: News | None) -> T:
             if news:
                 self._stretches = news.apply()
+                self._whole = all(stretch.whole for stretch in self._stretches)
             return work(Index.of(stretch.segment for stretch in self._stretches))
 
         try:
@@ -170,22 +171,21 @@ class IndexCache:
 
     def _misfits(self) -> bool:
         """Whether an index in memory has outgrown its share, or could now hold much more."""
-        held, share = sum(it.nbytes for it in self._stretches), self._budget.share(self)
-        return held > share * 1.25 or (self.partial and self._whole and held < share / 2)
+        filled = sum(it.nbytes for it in self._stretches) / self._budget.share(self)
+        self._fullest = min(max(self._fullest, filled), 1)
+        return filled > 1.25 or (self.partial and self._whole and filled < self._fullest / 2)
 
     def _fit(self, tx: Transaction, share: int, *, afresh: bool) -> None:
         """Work out what an index in memory would take and, when starting afresh, how much fits."""
-        messages, words = learned.size(tx)
-        wanted = (words + messages) * _BYTES_PER_WORD
-        if afresh and (segments := [it.segment for it in self._stretches if it.segment]):
-            wanted = (
-                messages
-                * sum(it.nbytes for it in segments)
-                // sum(len(it.messages) for it in segments)
-            )
+        segments = [it.segment for it in self._stretches if it.segment] if afresh else []
+        measured = sum(len(it.suffixes.order) for it in segments)
+        per_word = sum(it.nbytes for it in segments) / measured if measured else _BYTES_PER_WORD
+        wanted = int(sum(learned.size(tx)) * per_word)
         self.wanted = wanted if wanted > min(STORED_FROM, share) else 0
+        if afresh:  # only a guess is corrected for being too low, or it could swing for ever
+            self._fullest = 0 if measured else 1
         if afresh and wanted > share:
-            self._floor = learned.nth_newest(tx, max(messages * share // wanted, 1))
+            self._floor = learned.floor_of(tx, share / per_word)
             log.warning("Guild %d exceeds memory_mb: using its newest messages", self._guild_id)
         elif afresh:
             self._floor = -LAST_ID
@@ -195,7 +195,9 @@ class IndexCache:
         for stretch in self._stretches:
             if not stretch.whole:
                 return [stretch]
-        if run := stretches.due_to_merge(self._stretches, self._workshop.largest):
+        run = stretches.due_to_merge(self._stretches, self._workshop.largest)
+        # Listed files come back at the next look, unless another takes their place.
+        if run and (self._workshop.can_store or not any(stretch.file for stretch in run)):
             return run
         due = filter(self._workshop.would_store, self._stretches)
         return [it for it in due if it.segment and (rested or not it.segment.masked)][:1]

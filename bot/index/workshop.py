@@ -50,9 +50,13 @@ class Workshop:
     async def read(self, guild_id: int, work: Callable[[Transaction], T]) -> T:
         return await self._database.read(lambda db: work(Transaction(db, guild_id)))
 
+    @property
+    def can_store(self) -> bool:
+        return self.folder is not None and time.monotonic() >= self._retry_at
+
     def would_store(self, stretch: Stretch) -> bool:
         due = not stretch.file and stretch.whole and stretch.nbytes >= STORED_FROM
-        return due and self.folder is not None and time.monotonic() >= self._retry_at
+        return due and self.can_store
 
     async def rebuild(self, guild_id: int, run: Sequence[Stretch], floor: int) -> Stretch:
         """A better stretch for a run of them, or for the first part of one that is not whole."""

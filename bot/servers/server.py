@@ -46,11 +46,14 @@ class Server(State):
     # Looking things up
     complete = _thinks(lookup.complete)
     neighbours = _thinks(lookup.neighbours)
-    statistics = _thinks(lookup.totals)
     score = _thinks(scoring.score)
     rank = _thinks(scoring.rank)
     known_ending = _thinks(babbling.known_ending)
     transitions = _thinks(babbling.transitions)
+
+    async def statistics(self, scope: Iterable[int]) -> lookup.Totals:
+        await self.cache.complete()
+        return await self.think(scope, lookup.totals)
 
     # Members
     standing = _reads(members.standing)

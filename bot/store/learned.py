@@ -3,6 +3,7 @@
 from array import array
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import closing
 from itertools import accumulate, repeat
 from typing import Any, NamedTuple
 
@@ -202,10 +203,19 @@ def size(tx: Transaction) -> tuple[int, int]:
     return messages or 0, words or 0
 
 
-def nth_newest(tx: Transaction, count: int) -> int:
-    """The id from which on there are so many messages."""
-    sql = "SELECT id FROM messages WHERE guild = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?"
-    return next((id_ for (id_,) in tx.run(sql, count - 1)), -LAST_ID)
+def floor_of(tx: Transaction, words: float) -> int:
+    """The id from which on there are about so many words, each message counting for one more."""
+    stride = size(tx)[0] // _AT_ONCE | 1
+    sample = tx.db.execute(
+        "SELECT id, bytes FROM messages INDEXED BY messages_by_id CROSS JOIN texts USING (serial)"
+        " WHERE guild = ? AND messages.serial % ? = 0 ORDER BY id DESC",
+        [tx.slot, stride],
+    )
+    with closing(sample):
+        id_ = -LAST_ID
+        while words > 0 and (row := sample.fetchone()):
+            id_, words = row[0], words - (row[1].count(b"\n") + 2) * stride
+        return id_
 
 
 def page(tx: Transaction, low: int, high: int, floor: int, *, newest: bool = False) -> Page:

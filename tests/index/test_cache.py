@@ -1,9 +1,11 @@
 import asyncio
+import time
 from random import Random
 from types import SimpleNamespace
 
 import pytest
 
+from bot.index import stretches
 from bot.index.workshop import Workshop
 from bot.message import Message
 from bot.servers.registry import Servers
@@ -143,3 +145,43 @@ async def test_callers_who_gave_up_do_not_queue_more_work(pupil):
         task.cancel()
     await pupil.say()
     assert len(ran) == 1
+
+
+async def test_a_refusal_waits_for_every_part_of_a_large_index(keyed, chatter, monkeypatch):
+    monkeypatch.setattr(learned, "PAGE_BYTES", 1000)
+    keyed.servers.workshop.largest = 10_000
+    await keyed.learn(*chatter * 2, "middling plans", *chatter)
+    look = stretches.look
+    monkeypatch.setattr(stretches, "look", lambda *it: time.sleep(0.06) or look(*it))
+    assert (await keyed.say("middling")).text.startswith("middling plans")
+
+
+async def test_a_refusal_is_not_final_if_the_rest_arrived_meanwhile(pupil, chatter, held_load):
+    await pupil.learn("ancient plans", *chatter)
+    await pupil.say()
+    await held_load.reached.wait()
+    loop = asyncio.get_running_loop()
+
+    def slowly(visible):
+        loop.call_soon_threadsafe(held_load.go.set)
+        time.sleep(0.05)
+        return lookup.neighbours(visible, "ancient")
+
+    assert (await pupil.think(slowly)).after == [("plans", 1)]
+
+
+async def test_totals_wait_for_every_message(pupil, chatter, monkeypatch):
+    monkeypatch.setattr(learned, "PAGE_BYTES", 1000)
+    await pupil.learn(*chatter)
+    assert (await pupil.server.statistics(pupil.server.origins)).messages == 500
+
+
+@pytest.mark.parametrize("older", ["alike", "much longer"])
+async def test_an_index_that_exceeds_the_budget_comes_to_rest(keyed, chatter, monkeypatch, older):
+    monkeypatch.setattr(learned, "PAGE_BYTES", 1000)
+    keyed.servers.budget.limit, keyed.servers.workshop.largest = 600_000, 150_000
+    await keyed.learn(*(chatter * 20 if older == "alike" else ["la " * 300] * 2000), *chatter * 2)
+    await keyed.say()
+    await asyncio.wait_for(keyed.server.cache.prepare(), 20)
+    assert keyed.server.cache.partial
+    assert (await keyed.think(lookup.totals)).messages >= 1000

@@ -1,5 +1,6 @@
 """The stored index is a cache: opened if it is right, rebuilt if not, and reached by erasure."""
 
+import asyncio
 import shutil
 import stat
 from contextlib import asynccontextmanager
@@ -213,10 +214,18 @@ async def test_with_a_key_nothing_readable_is_on_disk(database):
         assert b"qz1" not in on_disk(database)
 
 
-async def test_a_full_disk_leaves_the_index_in_memory(database, monkeypatch):
-    def full(*_):
-        raise OSError(28, "No space left on device")
+def full(*_):
+    raise OSError(28, "No space left on device")
 
+
+async def test_a_full_disk_does_not_merge_the_same_files_for_ever(database, monkeypatch):
+    monkeypatch.setattr(workshop, "LARGEST", 10_000_000)
+    monkeypatch.setattr(files, "write", full)
+    async with opened(database) as pupil:
+        await asyncio.wait_for(assert_exact(pupil), 10)
+
+
+async def test_a_full_disk_leaves_the_index_in_memory(database, monkeypatch):
     shutil.rmtree(index_files(database)[0].parent)
     monkeypatch.setattr(files, "write", full)
     async with opened(database) as pupil:
