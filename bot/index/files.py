@@ -10,8 +10,7 @@ import secrets
 import sqlite3
 import sys
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import UnionType
@@ -25,7 +24,7 @@ from bot.chain.suffixes import Suffixes
 from bot.index.building import DEPTH
 from bot.store import journal
 
-_VERSION = f"2 {sys.byteorder} {unicodedata.unidata_version}"
+_VERSION = f"3 {sys.byteorder} {unicodedata.unidata_version}"
 """Raise the number when the same messages would give other arrays. Keys depend on Unicode's."""
 _HEADER = 2 * 65_536
 """Bytes, and a whole number of pages on any system."""
@@ -59,15 +58,13 @@ class Folder:
         except (OSError, ValueError, KeyError, TypeError):
             return None
 
-    @contextmanager
-    def new_file(self) -> Iterator[IO[bytes]]:
-        """An empty file that no sweep removes during the block."""
+    def new_file(self) -> IO[bytes]:
+        """An empty file that no sweep removes while it is open. Run it in a writer's turn."""
         self.path.mkdir(mode=0o700, exist_ok=True)
         path = self.path / secrets.token_hex(12)
         path.touch(mode=0o600)
-        with path.open("r+b") as file:
-            _lock(file)
-            yield file
+        _lock(file := path.open("r+b"))
+        return file
 
     def sweep(self, db: sqlite3.Connection) -> None:
         """Remove the files that are neither listed nor being written. Run it in a writer's turn."""

@@ -113,7 +113,7 @@ class Workshop:
             return listed
 
         try:
-            with folder.new_file() as file:
+            with await self._database.maintain(lambda _: folder.new_file()) as file:
                 name = await asyncio.to_thread(files.write, file, segment.suffixes)
                 if not (mapped := await asyncio.to_thread(folder.open, name)):
                     raise OSError("its file cannot be mapped")

@@ -9,10 +9,11 @@ from contextlib import suppress
 
 from bot.text.markup import TAG
 
-_GAP = r"[\n\x01().*_\-/‐-―－]{1,3}"
+_GAP = r"(?!\n\*\n)[\n\x01().*_\-/\\‐-―－−ーｰ．·]{1,5}"  # a star by itself multiplies
 _HINT = re.compile(r"\d(?:[\W_]{0,3}+\d){3}")
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _NO_SIGNS = bytes(range(256)).translate(None, b"0123456789:")
+_ASCII_GAPS = b"\n\x01().*_-/\\"
 _DAY = r"[0-3]?\d"
 _DOTTED = r"(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)"
 _FOUND = re.compile(
@@ -25,10 +26,12 @@ _FOUND = re.compile(
     rf"|(?:[+＋(]{{1,2}}(?!{_DOTTED}))?\d++(?:{_GAP}(?!{_DOTTED})\d++)*+)"
 )
 _LOCAL = re.compile(
-    r"\d{3}[-.\n]\d{4}|(?!(?:19|20)\d\d.(?:19|20))\d{4}[-\n]\d{4}|(?:\d\d\W){3}\d\d"
+    r"(?!\d+00\W\d+00$)"  # a range of round numbers
+    r"(?:\d{3}[-.\n]\d{4}|(?!(?:19|20)\d\d.(?:19|20))\d{4}[-\n]\d{4}|(?:\d\d\W){3}\d\d"
+    r"|\d{3}-\d\d-\d\d|\d{3}\n\d\d\n\d{3})"
 )
 _QUANTITY = re.compile(
-    r"\d{1,2}\.\d+|\d{1,3}(?:\W?\d{3})*\W?000\W?000"  # a decimal, or whole millions
+    r"[1-9]?\d\.\d+|\d{1,3}(?:\W?\d{3})*\W?000\W?000"  # a decimal, or whole millions
     r"|\d\.\d{1,2}\.\d{1,2}\b.*",  # a version
 )
 _FEWEST_DIGITS = 9
@@ -54,7 +57,7 @@ def _may_hold_one(text: str) -> bool:
         return False
     if ":" in text and ("::" in text or text.count(":") > 6):
         return True
-    shape = text.encode().translate(_DIGITS_AS_ZERO, b"\n\x01().*_-/") if len(signs) > 3 else b""
+    shape = text.encode().translate(_DIGITS_AS_ZERO, _ASCII_GAPS) if len(signs) > 3 else b""
     return shape.find(b"0000") >= 0 and (shape.find(b"0000000") >= 0 or text.count(".") > 2)
 
 

@@ -3,10 +3,12 @@
 import asyncio
 import shutil
 import stat
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 from random import Random
 
 import pytest
+from filelock import FileLock, Timeout
 
 from bot.index import building, files, stretches, workshop
 from bot.servers.registry import Servers
@@ -145,6 +147,22 @@ async def test_what_a_kill_left_goes_but_a_file_that_is_being_written_stays(data
             names = {str(it) for it in index_files(database)}
     assert unfinished.name in names
     assert b"half a file" not in on_disk(database)
+
+
+async def test_no_sweep_takes_a_new_file_before_it_is_locked(database, monkeypatch):
+    lock = files._lock
+
+    def after_another_process_has_tried(file):
+        if file.writable():
+            with suppress(Timeout), FileLock(f"{database}.lock", timeout=0):
+                Path(file.name).unlink()
+        lock(file)
+
+    shutil.rmtree(index_files(database)[0].parent)
+    monkeypatch.setattr(files, "_lock", after_another_process_has_tried)
+    async with opened(database) as pupil:
+        await assert_exact(pupil)
+    assert index_files(database)
 
 
 @pytest.mark.parametrize("in_use", [False, True])
