@@ -14,6 +14,7 @@ from bot.chain.lexicon import BOUNDARY, MARK, key_of
 from bot.chain.tally import Tally
 from bot.errors import Reason, RefusedError
 from bot.speech.loose import custom_emoji
+from bot.speech.topics import topics
 from bot.speech.visible import Visible
 from bot.text import fold, join, split
 
@@ -97,8 +98,7 @@ def near(visible: Visible, words: Sequence[str]) -> list[str]:
 
 def totals(visible: Visible) -> Totals:
     index = visible.index
-    ranked = _plain_words(index, census.commonest(index.segments))
-    top = list(islice((pair for pair in ranked if not visible.blocklist.blocks(pair[0])), _TOP))
+    top = topics(visible, _TOP)
     return Totals(index.messages, index.words, census.distinct(index.segments) - 1, top)
 
 
