@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from bot.text.markup import LINE_MARK, QUOTE_MARK, TAG
 from bot.text.redaction import SHORTEST_KEY, may_hold_address, public_parts
-from bot.text.words import chunks, join, pieces, without_controls
+from bot.text.rendering import render
+from bot.text.words import chunks, join, pieces, split, without_controls
 
 DEFAULT_PREFIXES: tuple[str, ...] = (
     *("!", "?", ".", ",", ";", "$", "%", "&", "+", "-", "=", "/", "~"),
@@ -15,7 +16,9 @@ DEFAULT_PREFIXES: tuple[str, ...] = (
 LONGEST_WORD = 100
 _MOST_PASSES = 6
 
-_COMMAND_WORD = r"(?:[^\W\d_]|\d[^\W\d_]{4})[\w-]*+(?!\S)"  # "play", "p", "8ball"; not "5k"
+_COMMAND_WORD = r"(?:[^\W\d_]|\d[^\W\d_]{4})[\w-]*+"  # "play", "p", "8ball"; not "5k"
+_TYPED_COMMAND = rf"{_COMMAND_WORD}(?!\S)"
+_POSSIBLE_COMMAND = rf" *{_COMMAND_WORD}[.,:;!?]*(?!\S)"
 
 # Escapes and inline code are matched only to be kept: a "||" in them opens no spoiler, and
 # pairing it with the next one would lay a real spoiler bare.
@@ -41,7 +44,7 @@ def learnable(texts: Sequence[str], prefixes: Sequence[str]) -> list[list[str]]:
 
 def on_lines(texts: Sequence[str], prefixes: Sequence[str]) -> list[str]:
     """The same with a word on each line, as messages are stored."""
-    is_command = _command_pattern(tuple(prefixes)).match
+    is_command = _prefix_pattern(tuple(prefixes), _TYPED_COMMAND).match
     return [
         "" if is_command(text) else _parted(text) if _is_plain(text) else "\n".join(_cleaned(text))
         for text in texts
@@ -52,11 +55,19 @@ def _parted(text: str) -> str:
     return "\n".join(text.split()) if "  " in text else text.strip().replace(" ", "\n")
 
 
-@lru_cache(maxsize=256)
-def _command_pattern(prefixes: tuple[str, ...]) -> re.Pattern[str]:
+def without_command(text: str, prefixes: Sequence[str]) -> str:
+    """A text to post, less any start that another bot could take for its prefix."""
+    pattern = _prefix_pattern((*prefixes, *DEFAULT_PREFIXES), _POSSIBLE_COMMAND)
+    while prefix := pattern.match(text):
+        text = render(split(text[prefix.end() :]))
+    return text
+
+
+@lru_cache(maxsize=512)
+def _prefix_pattern(prefixes: tuple[str, ...], command: str) -> re.Pattern[str]:
     # A prefix that is itself a word needs a space after it, or "k" would swallow "kind words".
     starts = [re.escape(p) + (" +" if p[-1].isalnum() else "") for p in prefixes if p.strip()]
-    return re.compile(rf"\s*+(?:{'|'.join(starts) or '(?!)'}){_COMMAND_WORD}", re.IGNORECASE)
+    return re.compile(rf"\s*+(?:{'|'.join(starts) or '(?!)'})(?={command})", re.IGNORECASE)
 
 
 def _is_plain(text: str) -> bool:

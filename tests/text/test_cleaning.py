@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given
 
-from bot.text import DEFAULT_PREFIXES, join, learnable
+from bot.text import DEFAULT_PREFIXES, join, learnable, without_command
 from tests.text.strategies import messages, seeded
 
 
@@ -78,3 +78,17 @@ def test_exported_text_is_learned_as_the_same_words(text):
     [words] = learnable([text], ())
     assert learnable([join(words)], ()) == [words]
     assert all(word and "\n" not in word and "\x00" not in word for word in words)
+
+
+@pytest.mark.parametrize(
+    ("text", "posted"),
+    [
+        ("!play song a lot", "play song a lot"),
+        ("m!skip, please", "skip, please"),
+        ("! play", "play"),
+        ("!pls beg now", "beg now"),
+        *[(it, it) for it in ("...and then", "$100 each", "/etc/fstab is", "plsease", "go !play")],
+    ],
+)
+def test_a_post_never_starts_like_a_command(text, posted):
+    assert without_command(text, ["pls"]) == posted
