@@ -7,9 +7,10 @@ from msgspec import Struct, field
 from bot.text import DEFAULT_PREFIXES
 
 Consent = Literal["opt-out", "opt-in"]
+Filter = Literal["slurs", "off"]
 
 SERVER = 0
-"""Stands for the whole server among the channels of `Settings.replies`."""
+"""Stands for the whole server where a channel is expected."""
 
 
 class Channel(Struct, omit_defaults=True):
@@ -19,6 +20,9 @@ class Channel(Struct, omit_defaults=True):
     floor: int = 0
     """Only messages with a greater id are learned."""
     shared: bool = False
+    """With every channel."""
+    shared_with: tuple[int, ...] = ()
+    """With just these."""
 
 
 class Gate(Struct, omit_defaults=True):
@@ -40,7 +44,7 @@ class Outsider(Struct, frozen=True, omit_defaults=True):
 
 
 class Share(Struct, omit_defaults=True):
-    """The terms on which a channel's text, or one imported file's part of it, goes everywhere."""
+    """The terms on which a channel's text, or one imported file's part of it, is shared."""
 
     channel: int
     file: str = ""
@@ -55,8 +59,9 @@ class Share(Struct, omit_defaults=True):
 
 
 class Replies(Struct, omit_defaults=True):
-    """In a channel, `None` follows the server."""
+    """For a thread, a channel, a category or the server. `None` follows the next of these."""
 
+    speak: bool | None = None
     chance: float | None = None
     mentions: bool | None = None
     muted_until: float = 0
@@ -68,7 +73,16 @@ class Settings(Struct, omit_defaults=True):
     cooldown: float | None = None
     """`None` follows the host's configuration."""
     blocked: tuple[str, ...] = ()
+    filter: Filter = "slurs"
+    order: int = 0
+    """Zero is automatic."""
+    notice_once: bool = True
+    """Whether many channels that are started together share one notice."""
     channels: dict[int, Channel] = field(default_factory=dict)
+    categories: dict[int, int] = field(default_factory=dict)
+    """Those whose new channels are taken in, each with the Discord id of when that began."""
+    stopped: tuple[int, ...] = ()
+    """Channels that were stopped by name, and so are not learned along with their category."""
     replies: dict[int, Replies] = field(default_factory=dict)
     shares: tuple[Share, ...] = ()
     public_threads: tuple[int, ...] = ()
@@ -81,19 +95,42 @@ class Settings(Struct, omit_defaults=True):
     def learns(self, channel: int) -> bool:
         return channel in self.channels and self.channels[channel].learning
 
+    def takes_in(self, channel: int, category: int) -> bool:
+        """Whether a channel is due to be learned because its category is."""
+        return (
+            category in self.categories and not self.learns(channel) and channel not in self.stopped
+        )
+
     def share_of(self, channel: int, file: str = "") -> Share | None:
         return next((it for it in self.shares if it.key == (channel, file)), None)
 
-    def is_shared(self, channel: int) -> bool:
-        """Whether an admin has let all of a channel's text appear everywhere, and that holds."""
-        given = channel in self.channels and self.channels[channel].shared
-        return given and not ((share := self.share_of(channel)) and share.lapsed)
+    def shared_with(self, channel: int) -> tuple[int, ...]:
+        """Where an admin has let all of a channel's text appear, unless that has lapsed."""
+        given, terms = self.channels.get(channel), self.share_of(channel)
+        if not given or (terms and terms.lapsed):
+            return ()
+        return (SERVER,) if given.shared else given.shared_with
 
-    def replies_in(self, *channels: int) -> Replies:
-        """What holds in a channel, given its id and then its parent's. Any mute counts."""
-        levels = [self.replies[id_] for id_ in (*channels, SERVER) if id_ in self.replies]
+    def is_shared(self, channel: int, target: int = SERVER) -> bool:
+        return not {SERVER, target}.isdisjoint(self.shared_with(channel))
+
+    def replies_in(self, *rooms: int) -> Replies:
+        """What holds in a room, given its id, its channel's and its category's. Any mute counts."""
+        levels = [self.replies[id_] for id_ in (*rooms, SERVER) if id_ in self.replies]
         return Replies(
+            speak=next((level.speak for level in levels if level.speak is not None), True),
             chance=next((level.chance for level in levels if level.chance is not None), 0),
             mentions=next((level.mentions for level in levels if level.mentions is not None), True),
             muted_until=max((level.muted_until for level in levels), default=0),
         )
+
+    def is_invited(self, *rooms: int) -> bool:
+        """Whether an admin has asked for the bot in this very room, channel or category."""
+        levels = (self.replies[id_] for id_ in rooms if id_ in self.replies)
+        return any(level.speak or level.chance for level in levels)
+
+    def chance_in(self, *rooms: int) -> float:
+        """Of an unprompted reply. The server's chance holds only where the bot learns."""
+        own = (self.replies[id_].chance for id_ in rooms if id_ in self.replies)
+        welcome = any(map(self.learns, rooms)) or any(own)
+        return (self.replies_in(*rooms).chance or 0) if welcome else 0

@@ -32,7 +32,7 @@ class Barrier:
     reason: str
     """A clause for admins, in which "it" is the source's text. It names neither channel."""
     shareable: bool
-    """Whether sharing the source everywhere would lift it."""
+    """Whether sharing the source would lift it."""
 
 
 _UNSEEN = Barrier("I need View Channel where it was written", shareable=False)
@@ -142,7 +142,7 @@ class Audience:
     ) -> dict[int, Barrier]:
         """Give a barrier for each source whose text may not appear in `target`.
 
-        `sources` maps a channel's id to whether it is shared everywhere.
+        `sources` maps a channel's id to whether it is shared with the target.
         """
         return await self._hear(
             target.guild,

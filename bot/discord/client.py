@@ -32,6 +32,7 @@ class MarkovBot(discord.AutoShardedClient):
         super().__init__(
             intents=INTENTS,
             allowed_mentions=discord.AllowedMentions.none(),
+            activity=discord.CustomActivity("/markov-help"),
             max_messages=None,
             **shards,
         )
@@ -48,11 +49,15 @@ class MarkovBot(discord.AutoShardedClient):
             allowed_contexts=app_commands.AppCommandContext(guild=True),
             allowed_installs=app_commands.AppInstallationType(guild=True),
         )
+        self.command_ids: dict[str, int] = {}
         self.cooldowns = Cooldowns(clock)
         self.live_shards: set[int] = set()
         """Those with a session. An open socket alone does not mean that events arrive."""
         self.failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         """Gets the error of a handler or sweep that found the database unusable."""
+
+    async def register_commands(self) -> None:
+        self.command_ids = {command.name: command.id for command in await self.tree.sync()}
 
     def cooldown_in(self, server: Server) -> float:
         """Seconds between one member's commands: the server's choice, or else the host's."""

@@ -7,17 +7,20 @@ from typing import Any
 
 import discord
 
-from bot.discord import conversation
+from bot.discord import conversation, notices
+from bot.discord.buttons import button, row
 from bot.discord.client import MarkovBot
 from bot.discord.messages import announce, home_of, to_learn
+from bot.discord.wording import clickable
 
 log = logging.getLogger(__name__)
 
 _CHANNEL_EVENTS = {"guild_channel_create", "guild_channel_update"}
 _ROLE_EVENTS = {"guild_role_update", "guild_role_delete", "member_update"}
 _GREETING = (
-    "Hello! I learn how a server talks, and mix that into new messages. I read nothing until"
-    " someone with Manage Server picks channels with `/markov-admin setup`. Then try `/markov`."
+    "Hello! I learn how a server talks, mix that into new messages, and answer when mentioned. I"
+    " read nothing until someone with Manage Server presses **Set up**, or runs"
+    " `/markov-admin setup`."
 )
 
 
@@ -105,6 +108,12 @@ class ListeningBot(MarkovBot):
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
         self.history.deleted(event.guild_id, event.thread_id)
 
+    async def on_guild_channel_create(self, channel: discord.abc.GuildChannel) -> None:
+        await notices.take_in(self, channel.guild, [channel])
+
+    async def on_guild_channel_update(self, _: object, channel: discord.abc.GuildChannel) -> None:
+        await notices.take_in(self, channel.guild, [channel])
+
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
         self.history.deleted(channel.guild.id, channel.id)
 
@@ -121,6 +130,7 @@ class ListeningBot(MarkovBot):
     async def on_guild_available(self, guild: discord.Guild) -> None:
         self.history.stop(guild.id)
         self.history.review(guild, stopped_too=True)
+        await notices.take_in(self, guild, guild.channels)
 
     async def on_guild_unavailable(self, guild: discord.Guild) -> None:
         self.history.stop(guild.id)
@@ -132,5 +142,6 @@ class ListeningBot(MarkovBot):
         if self.servers.get(guild.id).settings.channels:
             return
         for channel in (guild.system_channel, *guild.text_channels):
-            if await announce(channel, _GREETING):
+            view = row([button("panel", 0, "Set up", discord.ButtonStyle.primary)])
+            if await announce(channel, clickable(_GREETING, self.command_ids), view=view):
                 return

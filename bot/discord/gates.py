@@ -5,7 +5,7 @@ not another. Two roles are always enough to tell: one to open the first and one 
 second. Any further role can be dropped without changing either outcome.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from operator import attrgetter
 
@@ -73,6 +73,14 @@ def gates_of(roles: Roles, channel: discord.abc.GuildChannel) -> dict[int, Gate]
     voice = isinstance(channel, discord.channel.VocalGuildChannel)
     needed = (VIEW, HISTORY, CONNECT) if voice else (VIEW, HISTORY)
     return {permission: _read_gate(roles, overwrites, permission) for permission in needed}
+
+
+def readers_of(channel: discord.abc.GuildChannel) -> Hashable:
+    """Equal for channels that the same people can read."""
+    return tuple(
+        (it.open, it.granted, it.denied, it.allowed, frozenset(it.members.items()))
+        for it in gates_of(roles_of(channel.guild), channel).values()
+    )
 
 
 def _keys(gate: Gate, candidates: frozenset[int]) -> frozenset[int]:

@@ -57,8 +57,13 @@ def menu(name: str, *, public: bool = False) -> Callable[[Handler], None]:
     )
 
 
-def pressed(action: str, *, public: bool = False, admin: bool = False) -> Callable[[Handler], None]:
-    return lambda handler: buttons.ACTIONS.update({action: _handling(handler, public, admin)})
+def pressed(
+    action: str, *, public: bool = False, admin: bool = False, in_place: bool = False
+) -> Callable[[Handler], None]:
+    """A button or a select menu."""
+    return lambda handler: buttons.ACTIONS.update(
+        {action: _handling(handler, public, admin, in_place)}
+    )
 
 
 def suggesting(option: str, suggest: Suggester) -> Callable[[Handler], Handler]:
@@ -85,10 +90,10 @@ def install(bot: MarkovBot) -> None:
         await Responder(interaction, private=True).apologise(error)
 
 
-def _handling(handler: Handler, public: bool, admin: bool) -> Any:
+def _handling(handler: Handler, public: bool, admin: bool, in_place: bool = False) -> Any:
     @wraps(handler)
     async def handle(interaction: Interaction, *args: Any, **kwargs: Any) -> None:
-        responder = Responder(interaction, private=not public)
+        responder = Responder(interaction, private=not public, in_place=in_place)
         timer = asyncio.create_task(responder.defer_when_slow())
         try:
             # A server can override a command's permissions, and a button outlasts them.

@@ -6,6 +6,7 @@ from typing import Any
 import discord
 
 from bot.message import Message
+from bot.settings import Settings
 
 Learnable = discord.TextChannel | discord.VoiceChannel | discord.StageChannel | discord.ForumChannel
 
@@ -43,6 +44,12 @@ def home_of(room: Any) -> int:
     return room.id if isinstance(room, Learnable) else 0
 
 
+def levels_of(guild: discord.Guild, room: Any) -> list[int]:
+    """The ids whose settings hold in a room: its own, its channel's and its category's."""
+    channel = guild.get_channel(getattr(room, "parent_id", None) or room.id)
+    return list(filter(None, [room.id, channel.id, channel.category_id] if channel else [room.id]))
+
+
 def missing_permissions(channel: object, member: discord.Member | None = None) -> list[str]:
     """What the bot, or a member, lacks to read a channel and its history."""
     if not isinstance(channel, Learnable):
@@ -68,6 +75,26 @@ def permissions_of_author(message: discord.Message) -> discord.Permissions:
     return granted | discord.Permissions(view_channel=True)
 
 
+def can_read(channel: object, member: discord.Member) -> bool:
+    return not missing_permissions(channel, member)
+
+
+def readable_by(member: discord.Member) -> set[int]:
+    return {channel.id for channel in member.guild.channels if can_read(channel, member)}
+
+
+def speaking_channels(guild: discord.Guild, settings: Settings) -> list[Learnable]:
+    """Where admins let the bot post and Discord does too, those that admins named first."""
+    found = [
+        channel
+        for channel in sorted(guild.channels, key=lambda it: it.position)
+        if isinstance(channel, Learnable)
+        and settings.replies_in(*levels_of(guild, channel)).speak
+        and channel.permissions_for(guild.me).send_messages
+    ]
+    return sorted(found, key=lambda it: not settings.is_invited(*levels_of(guild, it)))
+
+
 def may_send(room: Any, permissions: discord.Permissions) -> bool:
     if not isinstance(room, discord.Thread):
         return permissions.send_messages
@@ -82,10 +109,15 @@ def channels_in(guild: discord.Guild, channel_id: int) -> list[int]:
     return [channel_id]
 
 
-async def announce(channel: Any, text: str) -> bool:
-    """Post where the bot may, and say whether it did. A forum has only threads."""
-    if isinstance(channel, Learnable) and not isinstance(channel, discord.ForumChannel):
-        with suppress(discord.HTTPException):
-            may = channel.permissions_for(channel.guild.me).send_messages
-            return bool(may and await channel.send(text))
+def may_announce(channel: object) -> bool:
+    """A forum has only threads."""
+    if not isinstance(channel, Learnable) or isinstance(channel, discord.ForumChannel):
+        return False
+    return channel.permissions_for(channel.guild.me).send_messages
+
+
+async def announce(channel: Any, text: str, **extras: Any) -> bool:
+    """Post where Discord lets the bot, and say whether it did."""
+    with suppress(discord.HTTPException):
+        return may_announce(channel) and bool(await channel.send(text, **extras))
     return False

@@ -22,11 +22,21 @@ class Reach:
     """The permissions that whoever asks would need to read the room's own history."""
     fed: bool = False
     """Whether a channel that is learned from may appear here, however little it holds."""
+    barred: Sequence[Barrier] = ()
+    """The barriers of the channels that admins chose, however little they hold."""
 
     def why_nothing(self) -> str:
         """For a member, who must not find out whether other channels hold messages."""
         if self.lacking:
             return f"I can draw on this channel for you once you have **{self.lacking[0]}** here."
+        if self.barred:
+            private = any(barrier.shareable for barrier in self.barred)
+            why = "not everyone here can read it" if private else self.barred[0].reason
+            ask = "Chat a little, or ask" if self.fed else "Please ask"
+            return (
+                f"Text from other channels stays out of this one, because {why}. {ask} someone with"
+                " Manage Server to run `/markov` here."
+            )
         if self.fed:
             return "I have nothing to draw on yet. Chat a little, then try again!"
         return (
@@ -50,7 +60,7 @@ async def drawn_on(bot: MarkovBot, server: Server, room: Any, asker: discord.Per
     learned = set(settings.learned)
     holding = {it.channel for id_, it in stored.items() if id_ not in imported}
     barriers = await bot.audience.barriers(
-        target, {id_: (id_, "") in shared for id_ in holding | learned}
+        target, {id_: settings.is_shared(id_, target.id) for id_ in {*holding, *settings.channels}}
     )
     # A shared import is still held back by its channel's age restriction, if there is a channel.
     ours = {*settings.channels, *(share.channel for share in settings.shares)}
@@ -59,7 +69,7 @@ async def drawn_on(bot: MarkovBot, server: Server, room: Any, asker: discord.Per
         target, {id_: True for id_ in named if id_ in ours or guild.get_channel(id_)}
     )
     # Whoever can see the room can read all that passed the rule, but not always the room itself.
-    lacking = [] if (target.id, "") in shared else lacks(target, asker)
+    lacking = [] if settings.is_shared(target.id) else lacks(target, asker)
     closed = barriers.keys() | ({target.id} if lacking else set())
     allowed = {
         id_
@@ -68,4 +78,5 @@ async def drawn_on(bot: MarkovBot, server: Server, room: Any, asker: discord.Per
         and it.thread not in doubted
     }
     held_back = restricted | {id_: it for id_, it in barriers.items() if id_ in holding}
-    return Reach(allowed, held_back, lacking, fed=bool(learned - closed))
+    barred = [barriers[id_] for id_ in settings.channels if id_ in barriers]
+    return Reach(allowed, held_back, lacking, bool(learned - closed), barred)

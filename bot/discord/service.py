@@ -88,7 +88,7 @@ async def _connect(bot: MarkovBot) -> None:
     with _explained():
         log.info("Invite link: %s", await _log_in(bot, bot.config))
         await _spare_identifies(bot)
-        await bot.tree.sync()
+        await bot.register_commands()
         await bot.connect()
 
 

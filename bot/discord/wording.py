@@ -1,6 +1,7 @@
 """Discord's words for errors from the layers below, and for names, numbers and lists."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 
 import discord
 
@@ -17,6 +18,8 @@ _REFUSALS = {
     Reason.NO_CONSENT: "<@{author}> has not agreed to be imitated. They can allow it with"
     " `/markov-me imitation allow:True`.",
     Reason.POST_EXPIRED: "{error} Ask for a new one with `/markov`.",
+    Reason.NOT_A_READER: "Only an admin who can read <#{channel}> may share its text, and I must be"
+    " able to see it too.",
     Reason.NOTHING_TO_SHARE: "{error} Start with `/markov-admin learn`.",
     Reason.NOT_BLOCKED: "{error} Pick one from the list as you type.",
     Reason.NO_SUCH_IMPORT: "{error} `/markov-admin status` lists them.",
@@ -26,7 +29,8 @@ _FILE_ADVICE = {
     Problem.WHICH_COLUMN: "Name one as `column`.",
     Problem.NO_HEADER: "Give its number as `column`.",
 }
-_NAMED = 4
+_GROUPS = ("markov-me", "markov-admin")
+_COMMAND = re.compile(r"`/(markov[\w-]*)((?: [a-z]+(?=[ `]))?)((?: [^`\\\n]+)?)`")
 
 
 def explain(error: UserError) -> str:
@@ -35,6 +39,19 @@ def explain(error: UserError) -> str:
     if isinstance(error, FileError):
         return f"{plain(str(error))} {_FILE_ADVICE.get(error.problem, '')}"
     return str(error)
+
+
+def clickable(text: str, command_ids: Mapping[str, int]) -> str:
+    """Turn each of the bot's commands that stands in backticks into a link that runs it."""
+
+    def link(found: re.Match[str]) -> str:
+        name, subcommand, options = found.groups()
+        if name not in command_ids or (name in _GROUPS and not subcommand):
+            return found[0]
+        mention = f"</{name}{subcommand}:{command_ids[name]}>"
+        return f"{mention} `{options.strip()}`" if options else mention
+
+    return _COMMAND.sub(link, text)
 
 
 def plain(text: str) -> str:
@@ -48,10 +65,13 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def listing(channel_ids: Sequence[int]) -> str:
+def listing(channel_ids: Sequence[int], most: int = 4) -> str:
     """Channels as they read in a sentence: "#a, #b and #c", or "#a, #b, #c and 57 more"."""
-    names = [f"<#{id_}>" for id_ in channel_ids]
-    if len(names) > _NAMED:
-        names[_NAMED - 1 :] = [f"{len(names) - _NAMED + 1} more"]
-    *others, last = names
+    return series([f"<#{id_}>" for id_ in channel_ids], most)
+
+
+def series(items: Sequence[str], most: int) -> str:
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    *others, last = items
     return f"{', '.join(others)} and {last}" if others else last

@@ -3,19 +3,28 @@
 A post goes by the Discord id of the interaction or message that asked for it.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from bot.errors import Reason, RefusedError
 from bot.servers.state import State
 from bot.servers.turns import Speaker
-from bot.speech import generation, lookup, replies
+from bot.speech import attribution, generation, lookup, replies
 from bot.speech.drafting import Saying
 from bot.speech.generation import Request
 from bot.speech.visible import NothingLearnedError
-from bot.store import learned, members, posts
+from bot.store import learned, members, posts, withdrawals
 from bot.store.origins import Origin
 from bot.store.posts import Post
+
+
+class Sources(NamedTuple):
+    shown: dict[int, Origin]
+    """The messages behind a post, less those that are forgotten or may not show."""
+    words: dict[int, str]
+    """What the post has from each of them, where that is known."""
+    total: int
 
 
 async def say(
@@ -40,7 +49,8 @@ async def say(
         )
         request = replace(request, origins=frozenset(within))
     try:
-        saying = await server.think(origins, generation.say, request)
+        order = request.order or server.settings.order or None
+        saying = await server.think(origins, generation.say, replace(request, order=order))
     except NothingLearnedError:
         if request.origins is None or request.origins.issuperset(origins):
             raise
@@ -64,7 +74,8 @@ async def reply(
     earlier = [quoted] if quoted else []
     if addressed and speaker:
         earlier += server.turns.take(speaker, prompt_id, prompt)
-    saying = await server.think(origins, replies.reply, prompt, prompt_id, earlier)
+    order = server.settings.order or None
+    saying = await server.think(origins, replies.reply, prompt, prompt_id, earlier, order)
     if not (addressed or saying.original):
         raise RefusedError(Reason.NOTHING_TO_SAY)
     if prompt_id:
@@ -79,15 +90,41 @@ async def recall(server: State, origins: Iterable[int], post_id: int) -> tuple[R
     return Request(seed, post.words, post.order, post.position, post.authors), post.channel
 
 
-async def sources(
-    server: State, origins: Collection[int], post_id: int
-) -> dict[int, Origin | None]:
-    """Each message behind a post, with its origin unless it is forgotten or may not show."""
+async def sources(server: State, origins: Collection[int], post_id: int, text: str) -> Sources:
+    """`text` is the post as Discord has it, since none of it is kept here."""
     ids = (await _find(server, post_id)).sources
+    shown = await _origins_of(server, ids, origins)
+    words = await server.think(origins, attribution.credit, text, list(shown)) if shown else {}
+    return Sources(shown, words, len(ids))
+
+
+async def forget_sources(
+    server: State, post_id: int, moderates: Callable[[int], bool]
+) -> tuple[int, int]:
+    """Only those in channels that whoever asks moderates. Say how many went, and how many stay."""
+    await server.settle()
+    found = await _origins_of(server, (await _find(server, post_id)).sources, server.origins)
+    ids = [id_ for id_, origin in found.items() if moderates(origin.channel)]
+    await server.write(withdrawals.forget, ids)
+    return len(ids), len(found) - len(ids)
+
+
+async def remembers(server: State, post_id: int) -> bool:
+    return await _look_up(server, post_id) is not None
+
+
+async def alias_post(server: State, post_id: int, alias: int) -> None:
+    """For a post in which Discord keeps no trace of what asked for it."""
+    if post := await _look_up(server, post_id):
+        server.inbox.posts[alias] = post
+
+
+async def _origins_of(
+    server: State, ids: Sequence[int], among: Collection[int]
+) -> dict[int, Origin]:
     stored = await server.read(learned.locate, ids)
-    return {
-        id_: server.origins.get(stored[id_]) if stored.get(id_) in origins else None for id_ in ids
-    }
+    known = {id_: origin for id_, origin in server.origins.items() if id_ in among}
+    return {id_: known[stored[id_]] for id_ in ids if stored.get(id_) in known}
 
 
 def _keep(server: State, post_id: int, asked: Request, said: Saying, channel: int) -> None:
@@ -96,8 +133,12 @@ def _keep(server: State, post_id: int, asked: Request, said: Saying, channel: in
     )
 
 
-async def _find(server: State, post_id: int) -> Post:
+async def _look_up(server: State, post_id: int) -> Post | None:
     waiting = server.inbox.posts.get(post_id) or server.committing.posts.get(post_id)
-    if post := waiting or await server.read(posts.get, post_id):
+    return waiting or await server.read(posts.get, post_id)
+
+
+async def _find(server: State, post_id: int) -> Post:
+    if post := await _look_up(server, post_id):
         return post
     raise RefusedError(Reason.POST_EXPIRED)

@@ -40,6 +40,9 @@ class Server(State):
     reply = saying.reply
     recall = saying.recall
     sources = saying.sources
+    forget_sources = saying.forget_sources
+    remembers = saying.remembers
+    alias_post = saying.alias_post
     quiz = _thinks(quiz.ask)
     babble = _thinks(babbling.babble)
 
@@ -61,19 +64,24 @@ class Server(State):
     opt_in = _writes(members.opt_in)
     allow_imitation = _writes(members.allow_imitation)
     ignore = _writes(members.ignore)
+    ignored = _reads(members.ignored)
     forget = _writes(withdrawals.forget)
 
     # Channels
-    learn = _writes(channels.start)
+    learn = _writes(channels.learn)
+    take_in = _writes(channels.take_in)
     stop = _writes(channels.stop)
     rescan = _writes(cursors.restart)
     cursors = _reads(cursors.every)
     share = _writes(channels.share)
+    unshare = _writes(channels.unshare)
     note_shares = _writes(shares.record)
 
     # Settings
     configure = _writes(preferences.change)
     set_replies = _writes(preferences.set_replies)
+    speak_only_in = _writes(preferences.speak_only_in)
+    hush = _writes(preferences.hush)
     switch_consent = _writes(preferences.switch_consent)
     block = _writes(preferences.block)
     unblock = _writes(preferences.unblock)

@@ -59,7 +59,7 @@ class State:
 
     @property
     def blocklist(self) -> Blocklist:
-        return _blocklist(self.settings.blocked)
+        return _blocklist(self.settings.blocked, slurs=self.settings.filter == "slurs")
 
     async def write(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Commit the inbox and then `work`, in one transaction."""

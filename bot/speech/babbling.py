@@ -12,6 +12,8 @@ from bot.speech.visible import Visible
 from bot.text import fold, letters, split
 
 _TRIES = 30
+_PIECE = 2_000
+_OVERLAP = 300
 _LETTERS_DRAWN = 30
 
 
@@ -33,10 +35,19 @@ def babble(visible: Visible, start: str = "", length: int = 200, order: int = 3)
     head = letters_of(start)
     if start.strip() and not head:
         raise RefusedError(Reason.BAD_START)
-    for _ in range(_TRIES):
-        text = _walk(walker, head, length, order)
-        if not visible.blocklist.blocks(text):
+    text = head[:length]
+    while True:
+        text += _allowed_piece(visible, walker, text[-_OVERLAP:], length - len(text), order)
+        if len(text) == length:
             return text
+
+
+def _allowed_piece(visible: Visible, walker: Walker, before: str, most: int, order: int) -> str:
+    """A long text is made in pieces, as chance alone would spell something blocked in every try."""
+    for _ in range(_TRIES):
+        text = _walk(walker, before, len(before) + min(most, _PIECE), order)
+        if not visible.blocklist.blocks(text):
+            return text[len(before) :]
     raise RefusedError(Reason.NOTHING_TO_SAY)
 
 

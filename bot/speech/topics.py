@@ -8,6 +8,7 @@ from itertools import islice
 
 import numpy as np
 
+from bot.chain import deadline
 from bot.chain.arrays import Numbers, spread
 from bot.chain.index import Index
 from bot.chain.lexicon import BOUNDARY, MARK
@@ -33,8 +34,10 @@ def topics(visible: Visible, count: int) -> list[tuple[str, int]]:
     window = recent.words(visible)
     talk = _talk(window)
     keys, numbers, uses = np.unique(talk, return_inverse=True, return_counts=True)
+    deadline.check()
     is_boundary = talk == BOUNDARY
     messages = _units_holding(numbers, is_boundary.cumsum())
+    deadline.check()
     size = min(_STRETCH, len(talk) // _FEWEST_STRETCHES + 1)
     stretches = _units_holding(numbers, np.arange(len(talk)) // size)
     # How many messages would reach that many stretches, were they scattered at random.

@@ -85,7 +85,8 @@ def reset(tx: Transaction) -> None:
     learned.erase_all(tx)
     _empty(tx, "origins", "cursors", "posts")
     tx.settings.channels.clear()
-    tx.settings.shares = tx.settings.public_threads = ()
+    tx.settings.categories.clear()
+    tx.settings.shares = tx.settings.public_threads = tx.settings.stopped = ()
     tx.save_settings()
 
 

@@ -133,3 +133,7 @@ def _select(tx: Transaction, condition: str, *parameters: object) -> dict[int, M
         id_: Member(id_, choice, bool(ignored), bool(imitation), since, changed)
         for id_, choice, ignored, imitation, since, changed in rows
     }
+
+
+def ignored(tx: Transaction) -> list[int]:
+    return [id_ for (id_,) in tx.run("SELECT id FROM members WHERE guild = ?1 AND ignored")]

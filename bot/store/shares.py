@@ -1,4 +1,4 @@
-"""Text that admins let appear everywhere, and what the bot has noted about each such share.
+"""Text that admins let past the audience rule, and what the bot has noted about each such share.
 
 A share goes by its channel and the name of its imported file, which is empty for all of a channel.
 """
@@ -26,5 +26,5 @@ def record(tx: Transaction, shares: Iterable[Share] = (), *, afresh: Collection[
 
 
 def _given(settings: Settings, stored: Iterable[Origin]) -> set[Key]:
-    channels = {(id_, "") for id_, channel in settings.channels.items() if channel.shared}
+    channels = {(id_, "") for id_, it in settings.channels.items() if it.shared or it.shared_with}
     return channels | {(origin.channel, origin.file) for origin in stored if origin.shared}

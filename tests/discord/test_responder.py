@@ -4,6 +4,7 @@ import discord
 import pytest
 
 from bot.discord import handlers, posting, reach, responder, wording
+from bot.settings import Settings
 from bot.speech.drafting import Saying
 from bot.speech.generation import Request
 from bot.text import Blocklist
@@ -20,7 +21,10 @@ async def test_a_slow_answer_is_judged_again_before_it_is_posted(
     monkeypatch.setattr(reach, "drawn_on", AsyncMock(side_effect=verdicts))
     monkeypatch.setattr(responder, "_DEFER_AFTER", 0)
     interaction = AsyncMock(client=Mock(), user=Mock(spec=discord.Member))
-    interaction.client.servers.get.return_value = AsyncMock(blocklist=Blocklist(blocked))
+    interaction.client.command_ids = {}
+    interaction.client.servers.get.return_value = AsyncMock(
+        blocklist=Blocklist(blocked), settings=Settings()
+    )
     interaction.response.is_done = lambda: interaction.response.defer.called
 
     async def handler(slow):

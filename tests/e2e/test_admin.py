@@ -35,8 +35,8 @@ async def test_from_the_greeting_to_the_first_message(discord, server, bot):
     boss.set_roles(server.verified, server.staff_role)
     reply = await boss.select(menu, general, server.bot_commands)
     assert reply.ephemeral
-    assert f"Learning from {general.mention} and {server.bot_commands.mention}." in reply.content
-    status = (await caught_up(server)).content
+    assert f"Learning from {general.mention} and {server.bot_commands.mention}." in reply.text
+    status = (await caught_up(server)).text
     assert f"{general.mention}: 5 messages · newest <t:" in status
     assert "up to date" in status
     assert "wombat" not in status
@@ -114,7 +114,7 @@ async def test_learning_without_read_message_history(discord, server, bot):
 
     reply = await learn(server, general)
     assert f"history of {general.mention}, I need **Read Message History**" in reply.content
-    assert "**I need Read Message History**" in (await admin(server, "status")).content
+    assert "**I need Read Message History**" in (await admin(server, "status")).text
     assert not discord.requested("history", general)
     general.post(server.alice, saying("quokka"))
     assert await says(server.bob, general, "quokka")
@@ -139,16 +139,16 @@ async def test_two_admins_at_once(discord, server, bot):
     await both("learn", {"channel": general}, {"channel": general})
     await both("block", {"phrase": "one"}, {"phrase": "two"})
     await both("settings", {"cooldown": 0.001}, {"ignore_prefixes": "pls"})
-    assert "**250 messages**" in (await caught_up(server)).content
+    assert "**250 messages**" in (await caught_up(server)).text
     assert len(notices(general)) == 1
-    settings = (await admin(server, "settings")).content
+    settings = (await admin(server, "settings")).text
     for fact in ("Blocked phrases: 2", "0.001 s", "prefixes: pls"):
         assert fact in settings
 
     held = discord.faults.hold()
     await admin(server, "rescan")
     await held.reached()
-    assert "reading history" in (await admin(server, "status")).content
+    assert "reading history" in (await admin(server, "status")).text
     await second.slash(general, "markov-admin stop", channel=general, forget=True)
     held.release()
     await discord.settle()
@@ -164,13 +164,16 @@ async def test_sixty_channels_still_get_short_answers(server, bot):
     await bot.start()
 
     reply = await admin(server, "learn", channel=category)
-    assert len(reply.content.splitlines()) == 4
+    assert len(reply.content.splitlines()) == 2
     assert "and 57 more" in reply.content
     assert f"history of {last.mention}" in reply.content
     status = whole(await admin(server, "status"))
     assert f"{last.mention}: 0 messages · **I need Read Message History**" in status
-    assert server.staff_role.mention in status
-    assert whole(await admin(server, "status", channel=last)).count("0 messages ·") == 1
+    one = whole(await admin(server, "status", channel=last))
+    assert one.count("0 messages ·") == 1
+    assert server.staff_role.mention in one
+    listed = await server.admin.press(await admin(server, "status"), "List them all")
+    await until(lambda: whole(listed).count("0 messages ·") == 60)
 
 
 async def test_changing_the_sharing_does_not_fetch_a_history_that_was_left_out(server, bot):

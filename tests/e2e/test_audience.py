@@ -33,7 +33,7 @@ async def test_the_usual_server(server, bot):
     assert f"Text from {general.mention} stays out of this channel: {why}." in explanation.content
     assert "share:audience" in (await boss.press(explanation, "Share #general everywhere")).content
     assert await says(boss, staff, "wombat")
-    assert "shared everywhere" in (await admin(server, "status")).content
+    assert "shared everywhere" in (await admin(server, "status")).text
 
     await learn(server, general, share="audience")
     assert not await says(boss, staff, "wombat")
@@ -49,7 +49,7 @@ async def test_staff_text_shows_on_no_public_path(discord, server, bot):
 
     assert "unknown" in (await boss.slash(public, "markov", seed="жаргон")).content
     assert not (await boss.autocomplete(public, "markov", seed="жар")).choices
-    assert "**4 messages**" in (await boss.slash(public, "markov-stats")).content
+    assert "**4 messages**" in (await boss.slash(public, "markov-stats")).text
     for command, options in [
         ("markov", {"seed": "жаргом"}),
         ("markov", {"seed": "we love", "order": 1}),

@@ -52,12 +52,12 @@ async def test_buttons_follow_later_blocks_erasures_and_permissions(server, bot)
     await admin(server, "block", phrase="pizza")
     notice = refusal(await alice.press(pizza, "Again"))
     assert "pizza" not in notice
-    assert "`/markov`" in notice
+    assert "</markov:" in notice
 
     rare = server.general.post(alice, "zebras love tea")
     zebras = await alice.slash(room, "markov", seed="zebras")
     rare.delete()
-    assert "`/markov`" in refusal(await alice.press(zebras, "Again"))
+    assert "</markov:" in refusal(await alice.press(zebras, "Again"))
 
     await admin(server, "learn", channel=server.staff, share="everywhere")
     shared = await alice.slash(room, "markov", seed=MARKER, channel=server.staff)
@@ -69,7 +69,7 @@ async def test_buttons_follow_later_blocks_erasures_and_permissions(server, bot)
     warning = await admin(server, "reset")
     await server.admin.press(warning, "Erase everything")
     await until(lambda: "All erased" in warning.content)
-    assert "`/markov`" in refusal(await alice.press(pizza, "Again"))
+    assert "</markov:" in refusal(await alice.press(pizza, "Again"))
 
 
 async def test_a_button_from_another_version_gets_an_answer(server, bot):

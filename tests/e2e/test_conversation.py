@@ -24,8 +24,8 @@ async def test_it_answers_when_spoken_to(server, bot):
 
     first = await answer(server, room, f"{me} what zxqv pizza?")
     assert "pizza" in said(first)
-    assert "pizza" in said(await server.bob.press(first, "Again"))
-    assert f"/{server.general.id}/" in (await server.bob.press(first, "Sources")).text
+    assert not first.buttons
+    assert f"/{server.general.id}/" in (await server.bob.menu(first, "Show sources")).text
     assert "violins" in said(await answer(server, room, "we and violins", reply_to=first))
     assert "drums" in said(await answer(server, room, f"{server.me.role.mention} drums"))
     assert "tea" in said(await answer(server, room.add_thread("aside"), f"{me} tea"))
@@ -64,11 +64,8 @@ async def test_a_small_server_gets_answers_that_neither_echo_nor_notify(server, 
     pings = f"{server.bob.mention} {server.verified.mention} @everyone"
     general.post(server.bob, f"wake {pings} now")
     spoken = await answer(server, general, f"{me} wake")
-    for reply in (
-        spoken,
-        await server.alice.press(spoken, "Again"),
-        await server.alice.slash(general, "markov", seed="wake"),
-    ):
+    asked = await server.alice.slash(general, "markov", seed="wake")
+    for reply in (spoken, asked, await server.alice.press(asked, "Again")):
         assert pings in reply.content
         assert not any(reply.allowed_mentions.values())
 
@@ -79,6 +76,7 @@ async def test_unprompted_replies_follow_chance_mute_and_channel(server, bot):
     me, alice, general, room = server.me.mention, server.alice, server.general, server.bot_commands
 
     await admin(server, "replies", chance=100)
+    await admin(server, "replies", chance=100, channel=room)
     assert "pizza" in said(await answer(server, room, "pizza?"))
     await admin(server, "block", phrase="coffee")
     for text in ("coffee", MARKER):
@@ -113,6 +111,7 @@ async def test_a_mute_ends_and_the_cooldown_spares_mentions(discord, server, bot
     await chatter.start(server, bot)
     me, alice, room = server.me.mention, server.alice, server.bot_commands
     await admin(server, "replies", chance=100)
+    await admin(server, "replies", chance=100, channel=room)
     await admin(server, "mute", minutes=60)
     await assert_unanswered(server, room.post(alice, f"{me} tea"))
 

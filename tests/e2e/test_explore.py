@@ -55,11 +55,13 @@ async def test_score(server, bot):
     assert "word: **zxqv**" in await score("hello friends we love zxqv with pizza")
     assert r"**a\*\*b**" in await score("hello friends we love a**b with pizza")
     assert percent(await score("tea " * 1000)) == 0
+    assert "Nobody here talks like that" in await score("tea " * 1000)
+    assert "probability" not in usual
     assert "surprising" not in await score("hello")
 
     # A word from #staff scores as one that nobody has written.
     secret, unknown = [await score(f"today you love {word}") for word in (MARKER, "zxqv")]
-    assert re.search(r"\S+ a word", secret)[0] == re.search(r"\S+ a word", unknown)[0]
+    assert secret.replace(MARKER, "zxqv") == unknown
 
     assert refusal(await bob.menu(learned[0], "Score this message")) == await score(
         learned[0].content
@@ -95,16 +97,16 @@ async def test_graph_and_stats(server, bot):
     assert "one word" in refusal(await graph(word="hello friends"))
 
     stats = await bob.slash(room, "markov-stats")
-    top, count = re.search(r"Top words: (\w+) \((\d+)\)", stats.text).groups()
+    top, count = re.search(r"talk about\*\*\n(\w+) \((\d+)\)", stats.text).groups()
     assert not stats.ephemeral
     for figure in ("200 messages", f"{len(WORDS):,} words", f"{len(set(WORDS))} of them"):
-        assert figure in stats.content
+        assert figure in stats.text
     assert Counter(WORDS)[top] == int(count)
     assert MARKER in (await server.admin.slash(server.staff, "markov-stats")).text
 
     await admin(server, "block", phrase=top)
     await admin(server, "block", phrase="hello friends")
-    assert f" {top} (" not in (await bob.slash(room, "markov-stats")).content
+    assert f"{top} (" not in (await bob.slash(room, "markov-stats")).text
     assert "unknown" in refusal(await graph(word=top))
     assert "friends" not in (await graph(word="hello")).text
     assert_no_leak(server)

@@ -290,7 +290,7 @@ async def test_blocking_covers_old_and_spliced_phrases(server, bot):
         return "\n".join(reply.content for reply in replies)
 
     assert "we love rain" in await sayings()
-    await admin(server, "block", phrase="We love, RAIN!")
+    await admin(server, "block", phrase="We love... RAIN!")
     assert "we love rain" not in await sayings()
     await admin(server, "block", phrase="wombat")
     await bot.restart()

@@ -27,10 +27,13 @@ async def test_everyone_votes_once_and_the_reveal_is_true(server, bot):
     assert quiz.buttons == ["Real", "Generated", "Reveal"]
     for member, vote in ((alice, "Real"), (bob, "Real"), (server.admin, "Generated")):
         assert vote.lower() in refusal(await member.press(quiz, vote))
+    await until(lambda: "2 real, 1 generated" in quiz.content)
     assert "already voted" in refusal(await bob.press(quiz, "Generated"))
     assert "whoever started" in refusal(await bob.press(quiz, "Reveal"))
     right = 2 if await reveal(alice, quiz) else 1
     assert f"{right} of 3 got it right" in quiz.content
+    named = [member for member in (alice, bob, server.admin) if member.mention in quiz.content]
+    assert named == ([alice, bob] if right == 2 else [server.admin])
 
     await admin(server, "block", phrase="pizza")
     answers = []
@@ -61,4 +64,4 @@ async def test_too_little_chat_and_a_restart_each_name_the_next_step(server, bot
     quiz = await alice.slash(room, "markov-quiz")
     await bot.restart()
     for label in quiz.buttons:
-        assert "`/markov-quiz`" in refusal(await alice.press(quiz, label))
+        assert "</markov-quiz:" in refusal(await alice.press(quiz, label))

@@ -49,9 +49,10 @@ otherwise only the state changes. Permissions go by discord.py's names.
     guild.add_role(name, manage_guild=True); role.edit(view_channel=False), delete(), mention
     guild.add_member(name, *roles, bot=False); member.set_roles(*roles), leave(), mention
     guild.add_channel(name, "text", category=None, nsfw=False, only=[role, guild.me])
-        or "news", "voice", "forum", "category". In `server`, nobody sees one made without `only`
+        or "news", "voice", "stage_voice", "forum", "category".
+        In `server`, nobody sees one made without `only`
     channel.overwrite(role_or_member, read_message_history=False), restrict_to(viewers)
-    channel.hide(), show(), set_nsfw(True), set_spoiler(True), delete()
+    channel.hide(), show(), set_nsfw(True), set_spoiler(True), move_to(category), delete()
     channel.add_thread(name, private=False, archived=False, starter=None); thread.archive()
     forum.add_post(author, title, text, archived=False)
     channel.seed(texts, *authors, ago=None)     old history in bulk, with no events; gives Messages
@@ -67,11 +68,12 @@ NotOfferedError if Discord's client would not allow it, and UnansweredError if t
     await alice.autocomplete(channel, "markov", seed="he")      reply.choices, for the last option
     await alice.menu(message, "Forget this message")
     await alice.press(reply_or_message, "Again")
-    await admin.select(reply_or_message, general, staff)
+    await admin.select(reply_or_message, general, staff)       menu=1 for its second channel menu
+    await admin.choose(reply_or_message, "Often")
 
 What the bot said. A BotMessage follows later edits, and a Reply has its message's attributes.
     content, text (all that is visible), ephemeral, tts, allowed_mentions, embeds, components,
-    buttons (labels), files (name, data, description), deleted, reply_to
+    buttons (labels), picked (for each menu), files (name, data, description), deleted, reply_to
     reply.message, followups, deferred, seconds_to_acknowledge, seconds_to_answer
     discord.sent, channel.sent, message.replies     as in `await until(lambda: message.replies)`
     discord.requests, discord.requested("history", channel)     route, query, body, status, at
@@ -87,7 +89,7 @@ Each of the first four also takes channel=, after= (requests spared first) and t
     with discord.gateway.repeated():                        or reordered(), or lost()
     await discord.gateway.disconnect(4004)
     discord.gateway.greets = False                          new connections hang; see .ungreeted
-    discord.gateway.identifies, resumes, identifies_left, identifies_reset_after, shards
+    discord.gateway.identifies, resumes, identifies_left, identifies_reset_after, shards, presence
     discord.application.message_content = False             the intent is off in the portal
     discord.application.commands                            what the bot registered
     bot.environment["DISCORD_TOKEN"] = "wrong"              or discord.add_application().token

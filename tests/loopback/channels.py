@@ -11,6 +11,7 @@ from tests.loopback.messages import Message
 from tests.loopback.permissions import amended, permissions_in
 
 BY_ID = attrgetter("id")
+VOCAL = (ChannelType.voice, ChannelType.stage_voice)
 OBFUSCATED_FLAG = 1 << 17
 SPOILER_FLAG = 1 << 21
 
@@ -154,6 +155,10 @@ class Channel:
     def show(self):
         self.overwrite(self.guild.me, view_channel=True)
 
+    def move_to(self, category):
+        with self.guild.changing_permissions():
+            self.parent = category
+
     def set_nsfw(self, nsfw):
         with self.guild.changing_permissions():
             self.nsfw = nsfw
@@ -187,7 +192,7 @@ class Channel:
         }
 
     def payload(self):
-        voice = {"bitrate": 64000, "user_limit": 0} if self.kind is ChannelType.voice else {}
+        voice = {"bitrate": 64000, "user_limit": 0} if self.kind in VOCAL else {}
         return self._common_payload() | {
             "position": self.guild.channels.index(self),
             "nsfw": self.nsfw,

@@ -58,18 +58,28 @@ async def press(member, message, label):
     return await use_component(member, message, matches[0], {})
 
 
-async def select(member, message, *channels):
-    """Pick channels in a message's channel menu."""
+async def select(member, message, *channels, menu=0):
+    """Leave just these channels picked in a message's first channel menu, or another."""
     message = message_of(message)
     menus = usable(message, ComponentType.channel_select)
     require(menus, f"there is no channel menu on {message}")
-    spec, resolved = menus[0], {}
+    spec, resolved = menus[menu], {}
     require(
         spec.get("min_values", 1) <= len(channels) <= spec.get("max_values", 1),
         f"the menu does not take {len(channels)} channels",
     )
     values = [resolve_channel(member, spec, channel, resolved) for channel in channels]
     return await use_component(member, message, spec, {"values": values, "resolved": resolved})
+
+
+async def choose(member, message, label):
+    """Pick the option with this label, in whichever of a message's menus has it."""
+    message = message_of(message)
+    for spec in usable(message, ComponentType.string_select):
+        for option in spec["options"]:
+            if option["label"] == label:
+                return await use_component(member, message, spec, {"values": [option["value"]]})
+    raise NotOfferedError(f"no menu on {message} offers {label!r}")
 
 
 def require(condition, complaint):

@@ -77,6 +77,7 @@ class Gateway:
         self.shards = 1  # the number that Discord recommends
         self.identifies = 0
         self.resumes = 0
+        self.presence = None  # as the last identify gave it
         self.identifies_left = DAILY_IDENTIFIES
         self.identifies_reset_after = 24 * 60 * 60.0  # seconds
         self.greets = True  # if not, a new connection hangs before its first frame
@@ -191,6 +192,7 @@ class Gateway:
         if code := self._refusal(application, shard, Intents._from_value(data["intents"])):
             await socket.close(code=code)
             return
+        self.presence = data.get("presence")
         # An earlier process's session on this shard will never be resumed.
         self.sessions = {
             id_: old

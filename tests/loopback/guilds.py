@@ -60,7 +60,7 @@ class Guild:
         return member
 
     def add_channel(self, name, kind="text", *, category=None, nsfw=False, only=None):
-        """Add a text, news, voice, forum, media or category channel.
+        """Add a text, news, voice, stage_voice, forum, media or category channel.
 
         `only` lists the roles and members who may see it; name `guild.me` to include the bot.
         """

@@ -27,11 +27,15 @@ def check_message(body, files, editing=None):
             raise ViolationError(f"{file.name} is too large to upload", 413, 40005)
 
     result = (editing.payload() if editing else {}) | body
+    if (result.get("flags") or 0) & COMPONENTS_V2 and (
+        result.get("content") or result.get("embeds")
+    ):
+        raise ViolationError("a message of components cannot have content or embeds too")
     if not files and not any(map(result.get, ("content", "embeds", "components", "attachments"))):
         raise ViolationError("the message is empty", code=50006)
 
     # An edit's mentions are read afresh, by that request's own allowed_mentions.
-    if editing is None or body.get("content"):
+    if editing is None or body.get("content") or (body.get("flags") or 0) & COMPONENTS_V2:
         allowed = body.get("allowed_mentions")
         if allowed is None or any(allowed.values()):
             raise ViolationError(f"the message could ping: allowed_mentions is {allowed}")
@@ -66,6 +70,7 @@ def check_components(rows, version_2):
         at_most(512, "a button's link", component.get("url"))
         at_most(150, "a placeholder", component.get("placeholder"))
         at_most(25, "a menu", component.get("options"))
+        at_most(component.get("max_values", 1), "a menu's picks", component.get("default_values"))
         if component.get("max_values", 1) > 25:
             raise ViolationError("a menu takes at most 25 values")
     ids = [component["custom_id"] for component in components if "custom_id" in component]

@@ -124,6 +124,7 @@ class Member:
     menu = commands.menu
     press = commands.press
     select = commands.select
+    choose = commands.choose
 
     @property
     def id(self):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from tests.loopback.clock import created_at
 
 REPLY = 19
+MENUS = (3, 8)
 EPHEMERAL = 1 << 6
 LOADING = 1 << 7
 HAS_SNAPSHOT = 1 << 14
@@ -169,6 +170,16 @@ class BotMessage(Message):
     @property
     def buttons(self):
         return [part.get("label") for part in self.components if part["type"] == 2]
+
+    @property
+    def picked(self):
+        """For each menu, the ids or the labels that it shows as picked."""
+        return [
+            [int(value["id"]) for value in part.get("default_values", [])]
+            + [option["label"] for option in part.get("options", []) if option.get("default")]
+            for part in self.components
+            if part["type"] in MENUS
+        ]
 
     @property
     def text(self):

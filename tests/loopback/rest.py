@@ -6,6 +6,7 @@ from datetime import datetime
 from discord import ChannelType
 
 from tests.loopback import limits
+from tests.loopback.channels import VOCAL
 from tests.loopback.errors import ApiError, ViolationError
 from tests.loopback.gateway import DAILY_IDENTIFIES
 from tests.loopback.messages import EPHEMERAL, BotMessage
@@ -65,7 +66,7 @@ def chat_of(discord, request):
     if found.kind in NO_MESSAGES:
         raise ViolationError(f"a {found.kind} channel holds no messages", code=50024)
     permissions = found.permissions(found.guild.me)
-    if found.kind is ChannelType.voice and not permissions.connect:
+    if found.kind in VOCAL and not permissions.connect:
         raise ApiError(403, 50001, "Missing Access")
     return found, permissions
 
@@ -170,7 +171,7 @@ def channel(discord, request):
 @route("GET", "/channels/{channel}/threads/archived/public")
 def archived_threads(discord, request):
     parent = channel_of(discord, request)
-    if parent.kind in (ChannelType.voice, ChannelType.category):
+    if parent.kind in (*VOCAL, ChannelType.category):
         raise ViolationError(f"a {parent.kind} channel has no threads", code=50024)
     if not parent.permissions(parent.guild.me).read_message_history:
         raise ApiError(403, 50001, "Missing Access")
@@ -235,6 +236,14 @@ def edit(discord, request):
     limits.check_message(request.body, request.files, editing=found)
     found.revise(request.body, request.files)
     return found.payload()
+
+
+@route("DELETE", "/channels/{channel}/messages/{message}")
+def delete(discord, request):
+    found = message_of(discord, request)
+    if not isinstance(found, BotMessage):
+        raise ViolationError("the message is another user's", 403, 50013)
+    found.delete()
 
 
 @route("POST", "/channels/{channel}/typing")

@@ -33,7 +33,7 @@ async def test_imitation_takes_consent(pupil):
 async def test_a_long_export_holds_up_no_other_server(pupil, monkeypatch, tmp_path, verb):
     await pupil.learn("we love cake")
     other = pupil.servers.get(2)
-    await other.learn([2], 0, None)
+    await other.learn({2: [2]}, readable=(), now=1)
     began, go_on, messages = threading.Event(), threading.Event(), learned.messages
 
     def slowly(*arguments):

@@ -98,3 +98,11 @@ async def test_a_question_that_runs_on_is_refused_and_frees_its_turn(pupil, chat
         with pytest.raises(RefusedError, match="too long"):
             await pupil.think(endless)
     assert not deadline._slow_turn.locked()
+
+
+async def test_a_long_letter_walk_gets_past_blocked_words_that_chance_spells(pupil):
+    await pupil.learn(*["ab ba aab bba"] * 50, "ac")
+    await pupil.server.block("ac")
+    text = await pupil.think(babbling.babble, "", 30_000, 1)
+    assert len(text) == 30_000
+    assert "ac" not in text.split()

@@ -1,5 +1,7 @@
 """Slash commands, message menus and buttons, one feature a file. Importing one declares them."""
 
-from bot.discord.commands import channels, explore, generate, imports, me, moderation, quiz, status
+from importlib import import_module
+from pkgutil import iter_modules
 
-__all__ = ["channels", "explore", "generate", "imports", "me", "moderation", "quiz", "status"]
+for module in iter_modules(__path__):
+    import_module(f"{__name__}.{module.name}")

@@ -17,6 +17,13 @@ from bot.speech import babbling, lookup, recent, scoring
 from bot.text import join, learnable, split
 
 _MAX_LETTERS = 1500
+_VERDICTS = (
+    (0.75, "That sounds just like this server."),
+    (0.35, "That would fit in here."),
+    (0.1, "That is a little unusual here."),
+    (0, "Nobody here talks like that."),
+)
+"""By the least share of messages that a text is more typical than."""
 
 
 @slash("markov-letters", "Make up text letter by letter", public=True)
@@ -49,13 +56,11 @@ async def score(responder: Responder, text: Range[str, 1, scoring.MAX_TEXT]) -> 
     # Cleaned as the messages that it is compared with were, which also keeps spoilers hidden.
     (words,) = learnable([text], ())
     found, share = await responder.server.rank(await responder.origins(), join(words))
-    lines = [f"That is more typical than **{share:.0%}** of messages here."]
+    verdict = next(text for least, text in _VERDICTS if share >= least)
+    lines = [f"**{verdict}** It is more typical than {share:.0%} of messages here."]
     if found.surprise and len(words) > 1:
         lines.append(f"The most surprising word: **{plain(found.surprise[:100])}**")
-    figures = f"{found.words.per_step:.2f} a word"
-    if found.letters:
-        figures += f", {found.letters.per_step:.2f} a letter"
-    await responder.send("\n".join([*lines, f"-# Log probability: {figures}."]))
+    await responder.send("\n".join(lines))
 
 
 @menu("Score this message")
@@ -102,8 +107,9 @@ async def stats(responder: Responder) -> None:
     responder.cool_down()
     found = await responder.server.statistics(await responder.origins())
     top = ", ".join(f"{plain(word)} ({count:,})" for word, count in found.top)
-    await responder.send(
-        f"Here I can draw on **{counted(found.messages, 'message')}** and"
-        f" **{counted(found.words, 'word')}**, {found.distinct:,} of them different."
-        + (f"\nTop words: {top}" if top else "")
+    await responder.show(
+        "What I know here",
+        f"I can draw on **{counted(found.messages, 'message')}** and"
+        f" **{counted(found.words, 'word')}**, {found.distinct:,} of them different.",
+        top and f"**People talk about**\n{top}",
     )

@@ -1,19 +1,22 @@
 """`/markov`, with its buttons and autocomplete."""
 
+from typing import cast
+
 import discord
 from discord.app_commands import AppCommandChannel, AppCommandThread, Range, describe, rename
 
 from bot.chain.walk import Position
 from bot.discord import posting
+from bot.discord.buttons import button, row
+from bot.discord.commands.sharing import point_out_barriers
 from bot.discord.handlers import pressed, slash, suggesting
 from bot.discord.messages import channels_in, may_send
 from bot.discord.responder import Responder
-from bot.discord.wording import counted
-from bot.errors import UserError
+from bot.errors import Reason, RefusedError, UserError
 from bot.speech.generation import MAX_ORDER, MAX_SEED, MAX_WORDS, Request
 from bot.speech.lookup import UnknownWordError
 
-_LINKS = 20
+_ASK_AGAIN_SECONDS = 600
 
 
 async def suggest(responder: Responder, typed: str) -> list[str]:
@@ -51,13 +54,39 @@ async def markov(
         raise UserError("I do not learn from bots. Pick a person to imitate.")
     authors = tuple(dict.fromkeys(voice.id for voice in voices if voice))
     request = Request(seed, words, order, position, authors)
-    await _post(responder, request, channel.id if channel else 0, tts=tts)
+    try:
+        await _post(responder, request, channel.id if channel else 0, tts=tts)
+    except UnknownWordError as error:
+        await responder.apologise(error)
+    except RefusedError as error:
+        if error.reason is not Reason.NO_CONSENT:
+            raise
+        await responder.apologise(error)
+        await _ask_consent(responder, cast(int, error.facts["author"]))
+    if responder.is_admin:
+        await point_out_barriers(responder)
+
+
+async def _ask_consent(responder: Responder, author: int) -> None:
+    """In public, where that member may see it, but not so often as to nag."""
+    if responder.speaks and may_send(responder.room, responder.permissions):
+        key = ("consent", responder.room.id, author)
+        if not responder.bot.cooldowns.wait(key, _ASK_AGAIN_SECONDS):
+            await responder.send(
+                f"<@{author}>, may I imitate you? {responder.member.mention} asked. If you agree,"
+                " anyone in this server may ask for that, and each post says that it is me.",
+                view=row(
+                    [button("imitate", author, "Allow imitation", discord.ButtonStyle.primary)]
+                ),
+            )
 
 
 @pressed("again", public=True)
 async def again(responder: Responder, post_id: int) -> None:
     if not may_send(responder.room, responder.permissions):
         raise UserError("You need to be able to send messages here to press Again.")
+    if not responder.permissions.use_application_commands:
+        raise UserError("You need Use Application Commands here to press Again.")
     try:
         await _post(responder, *await responder.server.recall(await responder.origins(), post_id))
     except UnknownWordError:
@@ -72,24 +101,3 @@ async def _post(responder: Responder, request: Request, channel: int, *, tts: bo
         origins, request, asker=responder.member.id, post_id=post_id, rooms=rooms
     )
     await posting.post(responder, post_id, request, saying, tts=tts)
-
-
-@pressed("sources")
-async def sources(responder: Responder, post_id: int) -> None:
-    found = await responder.server.sources(await responder.origins(), post_id)
-    shown = {id_: origin for id_, origin in found.items() if origin}
-    if not shown:
-        raise UserError("The messages behind this one are forgotten, or may not be shown here.")
-    links = [
-        f"- https://discord.com/channels/{responder.guild.id}/{origin.room}/{id_}"
-        for id_, origin in shown.items()
-        if id_ > 0 and responder.guild.get_channel(origin.channel)
-    ]
-    lines = [f"Stitched from {counted(len(found), 'message')}:", *links[:_LINKS]]
-    if len(links) > _LINKS:
-        lines.append(f"- and {len(links) - _LINKS} more")
-    if len(links) < len(shown):
-        lines.append(f"- {len(shown) - len(links)} from imported files, with no link")
-    if len(shown) < len(found):
-        lines.append(f"- {len(found) - len(shown)} since forgotten, or not to be shown here")
-    await responder.send("\n".join(lines))

@@ -12,12 +12,12 @@ import discord
 from discord.app_commands import Range, describe
 
 from bot import formats
-from bot.discord.commands.channels import Share, require_reader
+from bot.discord.commands.channels import Share
 from bot.discord.handlers import Channel, slash, suggesting
-from bot.discord.messages import Learnable
+from bot.discord.messages import Learnable, can_read
 from bot.discord.responder import Responder
 from bot.discord.wording import NAMES, counted, explain, plain
-from bot.errors import UserError
+from bot.errors import Reason, RefusedError, UserError
 from bot.formats.problems import FileError, printable
 from bot.servers.importing import Summary
 
@@ -52,8 +52,8 @@ async def import_(
         )
     if channel and not isinstance(responder.guild.get_channel(channel.id), Learnable):
         raise UserError("Name one channel that I can see, not a category or a thread.")
-    if channel and share == "everywhere":
-        require_reader(responder, channel.id)
+    if channel and share == "everywhere" and not can_read(channel.resolve(), responder.member):
+        raise RefusedError(Reason.NOT_A_READER, channel=channel.id)
     max_bytes = MAX_UNPACKED_MB * 10**6
     with ExitStack() as stack:
         copy = stack.enter_context(TemporaryFile())  # it has no name, so no kill can leave it

@@ -1,4 +1,4 @@
-"""A member's own data: `/markov-me`, and "Forget this message"."""
+"""For any member: `/markov-help`, their own data in `/markov-me`, and "Forget this message"."""
 
 import asyncio
 import gzip
@@ -7,12 +7,19 @@ from io import BytesIO
 import discord
 from discord.app_commands import describe
 
-from bot.discord.handlers import menu, slash
+from bot.discord import guide
+from bot.discord.commands.posts import take_down
+from bot.discord.handlers import menu, pressed, slash
 from bot.discord.responder import Responder
 from bot.discord.wording import counted
 from bot.errors import UserError
 
 _PLAIN_BYTES = 4 << 20
+
+
+@slash("markov-help", "What you can do with me here")
+async def help_(responder: Responder) -> None:
+    await guide.show(responder, is_admin=responder.is_admin)
 
 
 @slash("markov-me status", "What I keep of yours, and what you have chosen")
@@ -68,6 +75,17 @@ async def imitation(responder: Responder, allow: bool) -> None:
     )
 
 
+@pressed("imitate", in_place=True)
+async def agree(responder: Responder, member: int) -> None:
+    if responder.member.id != member:
+        raise UserError(f"Only <@{member}> can agree to that.")
+    await responder.server.allow_imitation(member, responder.interaction.id, True)
+    await responder.revise(
+        f"<@{member}> may now be imitated with `/markov user:`.\n"
+        "-# `/markov-me imitation` takes that back."
+    )
+
+
 @slash("markov-me export", "Get a file of all that I keep of yours")
 async def export(responder: Responder) -> None:
     responder.cool_down()
@@ -82,6 +100,9 @@ async def export(responder: Responder) -> None:
 
 @menu("Forget this message")
 async def forget(responder: Responder, message: discord.Message) -> None:
+    if message.author.id == responder.guild.me.id:
+        await take_down(responder, message)
+        return
     if message.author.id != responder.member.id and not responder.permissions.manage_messages:
         raise UserError("Only its author, or someone with Manage Messages, can do that.")
     erased = await responder.server.forget([message.id])

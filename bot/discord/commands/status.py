@@ -1,96 +1,166 @@
 """`/markov-admin status`: counts, progress and problems, and never any text."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import discord
 from discord.app_commands import describe
 
-from bot.discord import limits
-from bot.discord.handlers import Channel, slash
+from bot.discord import cards, limits
+from bot.discord.buttons import button
+from bot.discord.handlers import Channel, pressed, slash
 from bot.discord.history import Progress
 from bot.discord.messages import channels_in, missing_permissions
 from bot.discord.responder import Responder
-from bot.discord.wording import NAMES, counted, plain
+from bot.discord.wording import NAMES, counted, listing, plain
 from bot.errors import UserError
 from bot.servers.importing import UNUSED
-from bot.servers.server import Holdings
+from bot.settings import SERVER
 
-_SHOWN = 30
+_SHOWN = 3
+_FILES_SHOWN = 30
+_STATES = _LACKING, _READING, _STOPPED, _DONE = (
+    "lacking a permission",
+    "reading history",
+    "not learning",
+    "up to date",
+)
+"""The most pressing first, since problems must not be cut off."""
+
+
+@dataclass
+class _Report:
+    """On one channel."""
+
+    id: int
+    missing: list[str]
+    progress: Progress | None
+    learning: bool
+    shared_with: Sequence[int]
+    count: int = 0
+    newest: int = 0
+
+    @property
+    def state(self) -> str:
+        if self.missing or self.progress:
+            return _LACKING if self.missing else _READING
+        return _DONE if self.learning else _STOPPED
+
+    def line(self) -> str:
+        facts = [counted(self.count, "message")]
+        if self.newest:
+            facts.append(
+                f"newest <t:{discord.utils.snowflake_time(self.newest).timestamp():.0f}:R>"
+            )
+        if self.missing:
+            facts.append(f"**I need {' and '.join(self.missing)}**")
+        elif self.progress:
+            facts.append(_progress(self.progress))
+        elif self.learning:
+            facts.append(_DONE)
+        if not self.learning:
+            facts.append(_STOPPED)
+        if targets := self.shared_with:
+            facts.append(
+                "shared everywhere" if SERVER in targets else f"shared with {listing(targets, 2)}"
+            )
+        return f"<#{self.id}>: {' · '.join(facts)}"
 
 
 @slash("markov-admin status", "What I learn from, how far I am, and what is in the way")
-@describe(channel="Only this channel or category")
+@describe(
+    channel="Only this channel or category",
+)
 async def status(responder: Responder, channel: Channel | None = None) -> None:
-    server, guild = responder.server, responder.guild
-    # Before the counts, so that a channel that is called up to date has its full count.
-    progress = responder.bot.history.progress(guild.id)
-    totals, holdings = await server.totals(), await server.holdings()
-    counts, newest = Counter(dict.fromkeys(server.settings.channels, 0)), Counter[int]()
-    for origin, count, last in holdings:
-        if origin.channel in counts or guild.get_channel(origin.channel):
-            counts[origin.channel] += count
-            newest[origin.channel] = max(newest[origin.channel], last)
-    ids = [id_ for id_ in counts if not channel or id_ in channels_in(guild, channel.id)]
-    if not ids and (channel or not totals.imports):
+    reports = await _reports(responder, channel.id if channel else SERVER)
+    totals = await responder.server.totals()
+    files = [] if channel else await _imports(responder, totals.imports)
+    if not reports and not files:
         raise UserError(
             f"I am not learning from {channel.mention if channel else 'any channel'} yet. Pick"
             " channels with `/markov-admin setup`."
         )
-    ids.sort(key=lambda id_: not missing_permissions(guild.get_channel(id_)))  # problems first
+    heading = f"I keep **{counted(totals.messages, 'message')}** in all."
+    if responder.server.cache.partial:
+        heading += " Only the newest fit in my memory. My host can raise `memory_mb`."
+    shown = reports if len(reports) <= _SHOWN else reports[: _SHOWN - 1]
+    lines, buttons = [f"- {report.line()}" for report in shown], []
+    if rest := Counter(report.state for report in reports[len(shown) :]):
+        states = ", ".join(f"{count:,} {state}" for state, count in rest.items())
+        lines.append(f"- {rest.total():,} more: {states if len(rest) > 1 else reports[-1].state}")
+        buttons.append(button("channels", channel.id if channel else SERVER, "List them all"))
+    held = await _barriers(responder, [report.id for report in reports])
+    await responder.show("Status", heading, "\n".join(lines), buttons, "\n".join(files), *held)
 
-    lines = [f"I keep **{counted(totals.messages, 'message')}** in all."]
-    if server.cache.partial:
-        lines.append("Only the newest fit in my memory. My host can raise `memory_mb`.")
+
+@pressed("channels", admin=True)
+async def list_all(responder: Responder, within: int) -> None:
+    lines = [report.line() for report in await _reports(responder, within)]
+    await responder.send("\n".join(lines) or "I am no longer learning from any of them.")
+
+
+async def _reports(responder: Responder, within: int) -> list[_Report]:
+    server, guild = responder.server, responder.guild
+    # Before the counts, so that a channel that is called up to date has its full count.
+    progress = responder.bot.history.progress(guild.id)
+    holdings = await server.holdings()
     await responder.bot.watch.review(guild)
-    shared = server.shared
-    ruled = {it.channel for it in server.origins.values() if (it.channel, it.file) not in shared}
-    sources = [id_ for id_ in ids if id_ in ruled or id_ in server.settings.channels]
-    held = await limits.describe(responder.bot, responder.member, sources)
-    for id_ in ids[:_SHOWN]:
-        facts = [counted(counts[id_], "message"), *_facts(responder, id_, newest[id_], progress)]
-        if server.settings.is_shared(id_):
-            facts.append("shared everywhere")
-        elif id_ not in held.sources:
-            facts.append("may appear in any channel")
-        lines.append(f"<#{id_}>: {' · '.join(facts)}")
-    if len(ids) > _SHOWN:
-        lines.append(f"…and {len(ids) - _SHOWN} more: name one, or its category, as `channel`.")
-    files = [] if channel else _imports(responder, totals.imports, holdings)
-    await responder.send("\n".join([*lines, *held.lines, *files]), view=held.buttons)
+    settings, reports = server.settings, {}
+    for id_ in {
+        *settings.channels,
+        *(it.channel for it, *_ in holdings if guild.get_channel(it.channel)),
+    }:
+        missing = missing_permissions(guild.get_channel(id_))
+        reports[id_] = _Report(
+            id_, missing, progress.get(id_), settings.learns(id_), settings.shared_with(id_)
+        )
+    for origin, count, last in holdings:
+        if report := reports.get(origin.channel):
+            report.count += count
+            report.newest = max(report.newest, last)
+    asked = reports.keys() & channels_in(responder.guild, within) if within else reports
+    return sorted(
+        map(reports.__getitem__, asked), key=lambda it: (_STATES.index(it.state), -it.count, it.id)
+    )
 
 
-def _facts(responder: Responder, id_: int, newest: int, busy: dict[int, Progress]) -> Iterator[str]:
-    if newest:
-        yield f"newest {discord.utils.format_dt(discord.utils.snowflake_time(newest), 'R')}"
-    if missing := missing_permissions(responder.guild.get_channel(id_)):
-        yield f"**I need {' and '.join(missing)}**"
-    elif id_ in busy:
-        yield ", ".join(_progress(busy[id_]))
-    if not responder.server.settings.learns(id_):
-        yield "not learning"
-    elif not (missing or id_ in busy):
-        yield "up to date"
+async def _barriers(responder: Responder, ids: list[int]) -> list[cards.Part]:
+    server, admin = responder.server, responder.member
+    lapsed = limits.lapses(server, ids)
+    lines, offers = await limits.about(responder.bot, server, admin, ids, limits.SHOWN)
+    if len(ids) > 1:  # a share with a few channels is not to come back as one with all
+        local = {id_ for id_, it in server.settings.channels.items() if it.shared_with}
+        offers += limits.everywhere(admin, lapsed.keys() - local)
+    warnings = "\n".join(f"⚠️ {line}" for line in (*lapsed.values(), *lines))
+    return [warnings or ("Its text may appear wherever I speak." if len(ids) == 1 else ""), offers]
 
 
-def _progress(progress: Progress) -> Iterator[str]:
-    yield f"reading history, {progress.done:.0%}"
+def _progress(progress: Progress) -> str:
+    text = f"{_READING}, {progress.done:.0%}"
     if (seconds := progress.seconds_left) is not None:
         left = f"{seconds / 3600:.0f} h" if seconds > 7200 else f"{max(seconds / 60, 1):.0f} min"
-        yield f"about {left} left"
+        text += f", about {left} left"
     if progress.threads_left:
-        yield f"{counted(progress.threads_left, 'thread')} to go"
+        text += f", {counted(progress.threads_left, 'thread')} to go"
+    return text
 
 
-def _imports(responder: Responder, counts: dict[str, int], holdings: Holdings) -> Iterator[str]:
-    unused, doubted = Counter[str](), responder.server.doubted_threads
-    for origin, count, _ in holdings:
+async def _imports(responder: Responder, counts: dict[str, int]) -> list[str]:
+    doubted, unused, held_back = responder.server.doubted_threads, Counter[str](), 0
+    for origin, count, _ in await responder.server.holdings():
         if origin.file and not origin.shared and not responder.guild.get_channel(origin.channel):
             unused[origin.file] += count
-    for name, count in list(counts.items())[:_SHOWN]:
-        line = f"Imported from {plain(name)}: {counted(count, 'message')}"
-        yield f"{line}, **{unused[name]:,} unused**" if unused[name] else line
-    if held_back := sum(count for origin, count, _ in holdings if origin.thread in doubted):
-        yield f"I hold back {held_back:,} from threads that Discord does not list as public."
-    if +unused:
-        yield UNUSED.format(**NAMES)
+        held_back += count if origin.thread in doubted else 0
+    lines = [
+        f"Imported from {plain(name)}: {counted(count, 'message')}"
+        + (f", **{unused[name]:,} unused**" if unused[name] else "")
+        for name, count in list(counts.items())[:_FILES_SHOWN]
+    ]
+    if held_back:
+        lines.append(
+            f"I hold back {held_back:,} from threads that Discord does not list as public."
+        )
+    if unused.total():
+        lines.append(UNUSED.format(**NAMES))
+    return lines

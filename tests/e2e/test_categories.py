@@ -1,0 +1,79 @@
+"""A learned category takes in its new channels."""
+
+import pytest
+
+from tests.e2e.gated import notices
+from tests.e2e.markers import admin, caught_up, learn, saying, says
+from tests.loopback import until
+
+
+@pytest.fixture
+def category(server):
+    found = server.guild.add_channel("Chat", "category", only=[server.verified, server.me.role])
+    server.general.move_to(found)
+    return found
+
+
+async def is_learned(server, channel):
+    await server.guild.discord.settle()
+    await caught_up(server)
+    return "up to date" in (await admin(server, "status", channel=channel)).text
+
+
+@pytest.mark.parametrize("online", [True, False])
+async def test_new_channels_are_learned_with_a_notice(server, bot, category, online):
+    guild, alice, older = server.guild, server.alice, server.bot_commands
+    older.seed([saying("numbat")], alice)
+    await bot.start()
+    await learn(server, category)
+
+    if not online:
+        await bot.stop()
+    new = guild.add_channel("new", category=category)
+    new.post(alice, saying("wombat"))
+    forum = guild.add_channel("forum", "forum", category=category)
+    older.move_to(category)
+    if not online:
+        await bot.start()
+    await until(lambda: len(notices(server)) == 4)
+    for channel in (new, forum, older):
+        assert await is_learned(server, channel)
+    assert sum("this channel" in notice.content for notice in new.sent) == 1
+    assert any(forum.mention in notice.content for notice in notices(server))
+    assert await says(alice, server.general, "wombat")
+    older.post(alice, saying("quokka"))
+    assert await says(alice, server.general, "quokka")
+    assert not await says(alice, server.general, "numbat")
+
+
+@pytest.mark.parametrize("forget", [True, False])
+async def test_a_stopped_channel_stays_stopped(server, bot, category, forget):
+    vent = server.guild.add_channel("vent", category=category)
+    await bot.start()
+    await learn(server, category)
+    await admin(server, "stop", channel=vent, forget=forget)
+
+    vent.overwrite(server.muted, send_messages=False)
+    await bot.restart()
+    assert f"until picked by name: {vent.mention}" in (await learn(server, category)).content
+    assert not await is_learned(server, vent)
+    await learn(server, vent)
+    assert await is_learned(server, vent)
+
+
+async def test_nothing_is_taken_in_untold_or_after_the_category_is_stopped(server, bot, category):
+    guild = server.guild
+    await bot.start()
+    await learn(server, category)
+    news = guild.add_channel("news", only=[server.staff_role, server.me.role])
+    news.overwrite(server.me, send_messages=False)
+    news.move_to(category)
+    assert not await is_learned(server, news)
+
+    await admin(server, "stop", channel=category)
+    assert not await is_learned(server, guild.add_channel("late", category=category))
+    await learn(server, category)
+    assert await is_learned(server, server.general)
+    await server.admin.press(await admin(server, "reset"), "Erase everything")
+    await server.guild.discord.settle()
+    assert not await is_learned(server, guild.add_channel("later", category=category))
