@@ -13,6 +13,17 @@ from bot.store.journal import index_folder
 _BLANK = "bytes = zeroblob(length(bytes))"
 _WORTH_COMPACTING = 8 << 20
 
+# Deleting rows would move the others, and leave copies of them if the vacuum is then cut short.
+# The last row stays, so that its serial is not used again.
+_DROP_BLANKS = f"""
+    BEGIN IMMEDIATE;
+    CREATE TABLE kept AS
+        SELECT * FROM texts WHERE NOT {_BLANK} OR serial = (SELECT max(serial) FROM texts);
+    DELETE FROM texts;
+    INSERT INTO texts SELECT * FROM kept ORDER BY rowid;
+    DROP TABLE kept;
+"""
+
 
 def is_sound(db: sqlite3.Connection) -> bool:
     return bool(pragma(db, "integrity_check(1)") == "ok")
@@ -23,11 +34,16 @@ def compact(db: sqlite3.Connection) -> None:
     ((blank, total),) = db.execute(
         f"SELECT total(length(bytes)) FILTER (WHERE {_BLANK}), total(length(bytes)) FROM texts"
     )
-    unused = pragma(db, "freelist_count") * pragma(db, "page_size")
+    unused = pragma(db, "freelist_count") * int(pragma(db, "page_size"))  # text in SQLCipher
     if blank + unused > max(total / 3, _WORTH_COMPACTING):
-        # The last row stays, so that its serial is not used again.
-        db.execute(f"DELETE FROM texts WHERE {_BLANK} AND serial < (SELECT max(serial) FROM texts)")
-        db.execute("VACUUM")
+        # SQLCipher would hold the copy in memory. Nothing here sorts, and it encrypts all else.
+        db.execute("PRAGMA temp_store = FILE")
+        try:
+            with db:
+                db.executescript(_DROP_BLANKS)
+            db.execute("VACUUM")
+        finally:
+            db.execute("PRAGMA temp_store = DEFAULT")
 
 
 def require_other_file(path: Path, target: Path) -> None:

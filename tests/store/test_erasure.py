@@ -1,5 +1,8 @@
 import re
+import sqlite3
 from random import Random
+
+import pytest
 
 from bot.message import Message
 from bot.store import channels, learning, upkeep, withdrawals
@@ -46,3 +49,37 @@ async def test_no_erased_word_stays_in_the_bytes_however_pages_are_reshuffled(
         assert database.path.stat().st_size < size
         assert markers(tmp_path) == set(stored)
         assert await database.read(upkeep.is_sound)
+
+
+async def test_compacting_that_is_cut_short_leaves_no_copies_behind(tmp_path, monkeypatch):
+    def until_the_vacuum(db):
+        db.set_authorizer(
+            lambda action, *_: sqlite3.SQLITE_DENY * (action == sqlite3.SQLITE_ATTACH)
+        )
+        with pytest.raises(sqlite3.DatabaseError, match="authoriz"):
+            upkeep.compact(db)
+
+    rng, ids = Random(1), range(1, 30_000)
+    monkeypatch.setattr(upkeep, "_WORTH_COMPACTING", 0)
+    async with Database.open(tmp_path / "markov.db") as database:
+        await write(database, channels.start, [1], 0, None)
+        texts = [Message(f"qz{id_}zq{' la' * rng.randrange(60)}", id_, 1) for id_ in ids]
+        await write(database, learning.observe, texts)
+        await write(database, withdrawals.forget, rng.sample(ids, 14_000))
+        await database.maintain(until_the_vacuum)
+        await write(database, withdrawals.forget, ids)
+        assert await database.scrub()
+        assert not markers(tmp_path)
+
+
+async def test_an_encrypted_database_is_compacted(tmp_path, monkeypatch):
+    monkeypatch.setattr(upkeep, "_WORTH_COMPACTING", 0)
+    async with Database.open(tmp_path / "markov.db", "key") as database:
+        await write(database, channels.start, [1], 0, None)
+        await write(database, learning.observe, [Message("la " * 99, n, 1) for n in range(1, 999)])
+        await write(database, withdrawals.forget, range(1, 900))
+        assert await database.scrub()
+        size = database.path.stat().st_size
+        await database.maintain(upkeep.compact)
+        assert await database.scrub()
+        assert database.path.stat().st_size < size / 2
