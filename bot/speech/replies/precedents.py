@@ -13,6 +13,7 @@ from bot.chain.arrays import Numbers, Offsets
 from bot.chain.index import Index
 from bot.chain.lexicon import BOUNDARY
 from bot.chain.segment import Segment
+from bot.chain.tally import Tally
 from bot.speech.replies.exchanges import answers
 from bot.speech.replies.lines import Lines, digest
 from bot.speech.replies.phrasebook import Phrasebook
@@ -22,7 +23,7 @@ from bot.speech.replies.totals import Floats, places
 _WIDTH = 16
 _SUBJECTS = 4
 _MOST_RUNS = 10
-_SAMPLED = 200
+_SAMPLED = 160
 _USUAL_RARITY = 4.5
 _NEARLY_THE_SAME = 0.6
 
@@ -47,7 +48,7 @@ class Precedents:
         on_subject, others = _sample(index, subjects, rng), _sample(index, shapes, rng)
         asked, answered = [], []
         for segment in index.segments:
-            rows = np.union1d(on_subject[segment], others[segment])
+            rows = Tally.of(np.append(on_subject[segment], others[segment])).keys
             for chosen, other, replies in answers(segment, rows, index.segments):
                 asked.append(Lines.read(segment, rows[chosen], _WIDTH))
                 answered.append(Lines.read(other, replies, _WIDTH))
@@ -87,7 +88,7 @@ def _sample(index: Index, runs: _Samples, rng: Random) -> dict[Segment, Numbers]
         for segment, positions in index.occurrences(run).sample(count, rng):
             found[segment].append(segment.suffixes.rows_at(positions))
     return {
-        segment: np.unique(np.concatenate([np.empty(0, np.int64), *found[segment]]))
+        segment: Tally.of(np.concatenate([np.empty(0, np.int64), *found[segment]])).keys
         for segment in index.segments
     }
 

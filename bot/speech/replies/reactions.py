@@ -20,7 +20,7 @@ from bot.speech.visible import Reacted
 
 LONGEST_STOCK = 5
 _MAY_SHARE = np.array([may_share(words) for words in range(LONGEST_LEAD + LONGEST_CLAUSE + 1)])
-_CLAUSES = 200
+_CLAUSES = 120
 _LEADS = {1: 12, 2: 4}
 """By size, how many of the commonest to try."""
 _OFFERED = 150
