@@ -144,6 +144,12 @@ async def test_a_blocked_phrase_is_no_reply(chat):
     assert "np" not in await chat.texts("thanks")
 
 
+async def test_a_custom_does_not_address_somebody_else(chat):
+    await chat.talk(*([(1, "thanks"), (by, "np <@123456789012345678>")] for by in range(2, 9)))
+    await chat.customs()
+    assert await chat.texts("thanks") == {"np"}
+
+
 async def test_a_question_gets_an_answer_and_a_statement_a_reaction(chat, lively):
     assert await chat.texts("do my cats bake socks?", 3) <= {"yes", "no"}
     for text in await chat.texts("sadly my cats never bake socks", 5):

@@ -65,7 +65,8 @@ def _react(visible: Visible, index: Index, prompt: Prompt, subjects: list[int]) 
         deadline.check()
         if reaction.keys != prompt.keys and (walk := worded(reaction, index, visible.rng)):
             text = render(walk.words)
-            if not visible.blocklist.blocks(text):
+            # Whoever was addressed then is not who is being answered now.
+            if "@" not in text and not visible.blocklist.blocks(text):
                 visible.notes.reacted.append(reaction.trace)
                 return Draft(Merit(), walk, text)
     return None
