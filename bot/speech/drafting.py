@@ -77,7 +77,7 @@ def best_draft(
             continue
         text = render(walk.words)
         merit = merit._replace(fits=len(text) <= MAX_CHARACTERS)
-        if (not best or merit > best.merit) and not visible.blocklist.blocks(text):
+        if (not best or merit > best.merit) and not visible.blocklist.blocks(text, whole=True):
             best = Draft(merit, walk, text)
             if all(merit):
                 break

@@ -32,7 +32,8 @@ def ask(visible: Visible) -> Question:
         row = visible.rng.choice([row for row, size in enumerate(sizes) if size == len(fake)])
         texts = folded(fake), folded(sample[row].words)
         if all(
-            0 < len(text) <= MAX_CHARACTERS and not visible.blocklist.blocks(text) for text in texts
+            0 < len(text) <= MAX_CHARACTERS and not visible.blocklist.blocks(text, whole=True)
+            for text in texts
         ):
             real = visible.rng.random() < 0.5
             return Question(texts[real], real)

@@ -58,7 +58,7 @@ def topics(visible: Visible, count: int) -> list[tuple[str, int]]:
             guess = (length / _LONG) ** 2 * (is_long + 2 * ends[n] * (length > 2)) * _GUESS_WEIGHT
             if merit := (max(burst[n] - _CHANCE_BURST, 0) + guess) * (0.4 if is_common else 1):
                 scored.append((-merit * stretches[n] ** 0.5, word, key))
-    allowed = (it for it in sorted(scored) if not visible.blocklist.blocks(it[1]))
+    allowed = (it for it in sorted(scored) if not visible.blocklist.blocks(it[1], whole=True))
     return [(word, visible.index.count(key)) for _, word, key in islice(allowed, count)]
 
 

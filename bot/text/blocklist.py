@@ -61,13 +61,16 @@ class Blocklist:
         """The stored form of each phrase in a list with commas."""
         return list(dict.fromkeys(filter(None, map(cls.normal, _COMMA.split(typed)))))
 
-    def blocks(self, text: str) -> bool:
+    def blocks(self, text: str, *, whole: bool = False) -> bool:
+        """`whole` is for a text that is posted with no other words around it."""
         if not self._spellings and not self._slurs:
             return False
         # A custom emoji shows its name on hover, so a blocked word blocks an emoji called that.
         named = CUSTOM_EMOJI.sub(r" \g<name> ", text)
         return any(
-            self._spelled_by(atoms) or self._matched_by(atoms) or (self._slurs and has_slur(atoms))
+            self._spelled_by(atoms)
+            or self._matched_by(atoms)
+            or (self._slurs and has_slur(atoms, whole=whole))
             for atoms in map(_atoms, {_emoji_by_id(text), named, _EMPHASIS.sub("", named)})
         )
 

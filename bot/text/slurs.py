@@ -27,7 +27,7 @@ _ALWAYS = """
 """
 _IN_ENGLISH = """
     fag fags retard retards tard kike spic spick chink chinks chinky gook jap paki pakis coon coons
-    dyke dykes wop wops dago dagos wog wogs yid squaw troon troons nigs homos lesbo
+    dyke dykes wop dago dagos wog wogs yid squaw troon troons nigs homos lesbo
     polack polacks tards spaz
 """
 """Also a school subject in Danish, a delay in French, a name in Spanish, "please" in Tagalog…"""
@@ -35,7 +35,7 @@ _ENGLISH = """
     the this that these those you your youre ur u he she they them him his im are is was were
     be being and with of not what such like some all other another little big fat old dumb stupid
     dirty filthy ugly fucking fuckin fuck damn bloody shut stfu gtfo hate kill call calls
-    called calling people absolute
+    called calling people absolute but have just
 """
 _IDIOM = re.compile(
     r"\b(?:chinks? (?:in|of)|maine coons?|coon (?:cat|hound|dog)s?|spick? (?:and|n) span|doo wop"
@@ -43,6 +43,7 @@ _IDIOM = re.compile(
     r"|(?:visto|dicho|con|de) (?:a )?kike)\b"
 )
 _DIGITS = {"a": "4", "e": "3", "g": "9", "i": "1", "o": "0", "s": "5", "t": "7"}
+_TOO_SHORT = 2
 _SPELLED_OUT = 3
 """So many single letters in a row are read as a word."""
 
@@ -67,8 +68,11 @@ _is_slur_in_english = _any_of(_IN_ENGLISH, stretch=False).fullmatch
 _english = frozenset(_ENGLISH.split())
 
 
-def has_slur(atoms: Sequence[str]) -> bool:
-    """Whether there is one among a text's words, given in lower case and without punctuation."""
+def has_slur(atoms: Sequence[str], *, whole: bool) -> bool:
+    """Whether there is one among a text's words, given in lower case and without punctuation.
+
+    A `whole` text too short to show its language gets no benefit of the doubt.
+    """
     words = _joined_up(atoms)
     if any(map(_is_slur, words)):
         return True
@@ -76,9 +80,15 @@ def has_slur(atoms: Sequence[str]) -> bool:
         return False
     words = _IDIOM.sub("", " ".join(words)).split()
     return any(
-        _is_slur_in_english(word) and not _english.isdisjoint(words[max(at - 3, 0) : at + 2])
+        (whole and len(words) <= _TOO_SHORT) or _is_in_english(words, at)
         for at, word in enumerate(words)
+        if _is_slur_in_english(word)
     )
+
+
+def _is_in_english(words: list[str], at: int) -> bool:
+    has_article = words[at - 1 : at] == ["a"] and words[at] != "kike"  # Spanish: "to Kike"
+    return has_article or not _english.isdisjoint(words[max(at - 3, 0) : at + 2])
 
 
 def _joined_up(atoms: Sequence[str]) -> list[str]:

@@ -118,6 +118,7 @@ async def test_one_press_lets_text_into_just_the_channels_where_it_speaks(server
     assert all(it.mention in first for it in (general, room, server.bob))
     assert server.staff.mention in second
     assert "everywhere" not in " ".join(panel.buttons)
+    assert len(panel.text) <= SHORT
 
     await bot.restart()
     await boss.press(panel, "Let #general in")

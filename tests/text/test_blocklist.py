@@ -98,3 +98,11 @@ def test_slurs_are_blocked_only_when_asked(text):
 )
 def test_swearing_innocent_words_and_other_languages_are_no_slurs(text):
     assert not Blocklist([], slurs=True).blocks(text)
+
+
+def test_a_doubtful_word_may_be_a_seed_but_not_a_whole_post():
+    blocklist = Blocklist([], slurs=True)
+    assert not blocklist.blocks("retard")
+    assert blocklist.blocks("lol retard", whole=True)
+    assert blocklist.blocks("I saw a retard today")
+    assert not blocklist.blocks("je suis en retard", whole=True)

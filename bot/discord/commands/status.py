@@ -69,9 +69,7 @@ class _Report:
 
 
 @slash("markov-admin status", "What I learn from, how far I am, and what is in the way")
-@describe(
-    channel="Only this channel or category",
-)
+@describe(channel="Only this channel or category")
 async def status(responder: Responder, channel: Channel | None = None) -> None:
     reports = await _reports(responder, channel.id if channel else SERVER)
     totals = await responder.server.totals()
@@ -107,10 +105,8 @@ async def _reports(responder: Responder, within: int) -> list[_Report]:
     holdings = await server.holdings()
     await responder.bot.watch.review(guild)
     settings, reports = server.settings, {}
-    for id_ in {
-        *settings.channels,
-        *(it.channel for it, *_ in holdings if guild.get_channel(it.channel)),
-    }:
+    imported = filter(guild.get_channel, (origin.channel for origin, *_ in holdings))
+    for id_ in {*settings.channels, *imported}:
         missing = missing_permissions(guild.get_channel(id_))
         reports[id_] = _Report(
             id_, missing, progress.get(id_), settings.learns(id_), settings.shared_with(id_)

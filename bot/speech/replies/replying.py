@@ -66,7 +66,7 @@ def _react(visible: Visible, index: Index, prompt: Prompt, subjects: list[int]) 
         if reaction.keys != prompt.keys and (walk := worded(reaction, index, visible.rng)):
             text = render(walk.words)
             # Whoever was addressed then is not who is being answered now.
-            if "@" not in text and not visible.blocklist.blocks(text):
+            if "@" not in text and not visible.blocklist.blocks(text, whole=True):
                 visible.notes.reacted.append(reaction.trace)
                 return Draft(Merit(), walk, text)
     return None
