@@ -47,7 +47,7 @@ class Table:
     """Cuts, and what the server's habits say of their words."""
 
     def __init__(self, cuts: Cuts, habits: Habits) -> None:
-        self.cuts = cuts
+        self.cuts, self.habits = cuts, habits
         width = cuts.keys.shape[2]
         self.ones = np.ones(width, np.float32)
         """A product with these is several times as quick as a sum along a short axis."""

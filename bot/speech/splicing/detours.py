@@ -28,17 +28,17 @@ from bot.speech.splicing.sampling import spaced
 from bot.text import Ending
 
 WEIGHTS = {
-    "detour": -4.85,
-    "likeness": 3.6,
-    "same suffix": 0.3,
+    "detour": -6.0,
+    "likeness": 4.9,
+    "same suffix": 0.5,
     "wider context": 0.22,
     "uses there": 0.15,
-    "surprise of the neighbours": 0.11,
-    "surprise of the commoner word": 0.12,
+    "surprise of the neighbours": 0.08,
+    "surprise of the commoner word": 0.28,
     "words differ in surprise": -0.12,
     "says a word twice": -0.8,
 }
-_KEPT_WHOLE = -0.4
+_KEPT_WHOLE = -0.3
 """Puts these scores on one scale with those of crossings."""
 
 _LONGEST = 20
@@ -108,7 +108,9 @@ def _detours(voice: Index, passages: Sequence[Passage], rng: Random) -> dict[int
     scores = _weigh(traits(options, gaps, voice))
     chosen = (-scores).argsort(kind="stable")[:_WEIGHED]
     options, scores = options.take(chosen), scores[chosen]
-    scores += WEIGHTS["likeness"] * likeness(voice, options.old[:, _OLD], options.new[:, _OLD], rng)
+    scores += WEIGHTS["likeness"] * likeness(
+        voice, options.old[:, _OLD], options.new[:, _OLD], rng
+    ).mean(axis=1)
     for option in range(len(scores)):
         gap = gaps[options.gaps[option]]
         through = options.segments[option], options.positions.item(option)

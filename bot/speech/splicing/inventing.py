@@ -16,6 +16,7 @@ _EFFORT = Effort(cuts=200, joints=1_400, weighed=112)
 _USUAL_SIZE = 50_000
 """With more messages than this there is more to find, and the effort grows in proportion."""
 _MOST_EFFORT = 3
+_COMPARED = 24
 _GATHERED_PER_CUT = 2.5
 _PER_PHRASE = 180
 _MOST_PHRASES = 96
@@ -35,7 +36,8 @@ def invent(
     shortest = max(round(wish.length * 0.82), min(SHORTEST, limit))
     lengths = range(shortest, min(int(wish.length * 1.3) + 1, limit) + 1)
     messages = sum(voice.messages for voice in voices)
-    effort = _EFFORT.times(min(max(messages / _USUAL_SIZE, 1), _MOST_EFFORT))
+    factor = min(max(messages / _USUAL_SIZE, 1), _MOST_EFFORT)
+    effort = _EFFORT.times(factor)._replace(compared=int((factor - 1) * _COMPARED))
     gatherer = _gather(voices, wish, _GATHERED_PER_CUT * effort.cuts)
     if found := gatherer.read(effort.cuts, width_for(lengths)):
         table = Table(Cuts.join(found), wish.habits)

@@ -9,29 +9,40 @@ import numpy as np
 from bot.chain.arrays import Floats, Numbers
 from bot.chain.index import Index
 from bot.chain.segment import Segment
+from bot.speech.splicing.habits import BINS, Habits, bins
 from bot.speech.splicing.sampling import spaced
 
-_COMPANY = 128
-"""The occurrences of a word whose neighbours are counted."""
-_BINS = 256
+BEFORE, AFTER = 0, 1
+
+_SAMPLED = 200
+_DOUBT = 4
+"""Uses that are added to each key's, so that one seldom seen is not very like any other."""
 
 
 def likeness(voice: Index, ours: Numbers, theirs: Numbers, rng: Random) -> Floats:
-    """How alike the words are that stand before and after two keys, from 0 to 1."""
+    """By pair of keys and by side: how alike their neighbours are, from about 0 up to 1."""
     keys, which = np.unique(np.append(ours, theirs), return_inverse=True)
+    counts = _neighbours(voice, keys, rng)
+    company = np.sqrt(counts / (counts.sum(axis=2, keepdims=True) + _DOUBT), dtype=np.float32)
+    # All words stand beside the commonest ones. Only what is unusual tells them apart.
+    usual = Habits.of(voice).company
+    company -= (company @ usual)[:, :, None] * usual
+    company /= np.sqrt((company * company).sum(axis=2, keepdims=True) + 0.04)
+    alike: Floats = (company[which[: len(ours)]] * company[which[len(ours) :]]).sum(axis=2)
+    return alike
+
+
+def _neighbours(voice: Index, keys: Numbers, rng: Random) -> Numbers:
+    """Counts by key, side and bin."""
     found: defaultdict[Segment, list[tuple[Sequence[int], int]]] = defaultdict(list)
     for number, key in enumerate(keys.tolist()):
-        for segment, some in spaced(voice.segments, [key], _COMPANY, rng):
+        for segment, some in spaced(voice.segments, [key], _SAMPLED, rng):
             found[segment].append((some, number))
-    company = np.zeros(len(keys) * 2 * _BINS, np.float32)
+    counts = np.zeros(len(keys) * 2 * BINS, np.int64)
     for segment, samples in found.items():
-        positions = np.concatenate([it for it, _ in samples], dtype=np.int64)
-        rows = np.array([it for _, it in samples]).repeat([len(it) for it, _ in samples])
-        for side, way in enumerate((-1, 1)):
-            bins = segment.keys_at(positions + way) >> 1 & _BINS - 1
-            company += np.bincount((2 * rows + side) * _BINS + bins, minlength=len(company))
-    counts = company.reshape(len(keys), -1)
-    # A key that was seen once would otherwise be just like any that has those two neighbours.
-    shares = np.sqrt(counts / (counts.sum(axis=1, keepdims=True) + 8))
-    alike: Floats = (shares[which[: len(ours)]] * shares[which[len(ours) :]]).sum(axis=1)
-    return alike
+        positions = np.concatenate([some for some, _ in samples], dtype=np.int64)
+        rows = np.array([row for _, row in samples]).repeat([len(some) for some, _ in samples])
+        for side, way in ((BEFORE, -1), (AFTER, 1)):
+            cells = (2 * rows + side) * BINS + bins(segment.keys_at(positions + way))
+            counts += np.bincount(cells, minlength=len(counts))
+    return counts.reshape(len(keys), 2, BINS)

@@ -20,7 +20,7 @@ from bot.speech.splicing.sampling import fingerprint
 from bot.speech.splicing.splice import Splice
 from bot.speech.splicing.wishes import SHORTEST, Effort, Wish
 
-_EFFORT = Effort(cuts=800, joints=3_000, weighed=192)
+_EFFORT = Effort(cuts=800, joints=3_000, weighed=192, compared=56)
 """More gains nothing: what limits the result is how few passages there are."""
 _PER_PHRASE = 64
 _LONGEST_PHRASE = 3

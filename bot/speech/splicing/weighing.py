@@ -5,31 +5,36 @@ dropped. A joint holds if the phrase plays one part in both messages, which is l
 and rarer it is, and the more a kept piece is like the dropped one whose place it takes.
 """
 
+from random import Random
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bot.chain.arrays import Floats
+from bot.chain.index import Index
 from bot.chain.lexicon import BOUNDARY
 from bot.chain.originality import NEAR_COPY
 from bot.speech.splicing.crossings import Joints, Table
+from bot.speech.splicing.cuts import HEAD, TAIL
 from bot.speech.splicing.habits import COMMON
+from bot.speech.splicing.likeness import AFTER, BEFORE, likeness
 from bot.text import Ending
 
 WEIGHTS = {
     "length": -0.2,
-    "one word shared": -0.4,
-    "two words shared": -0.2,
-    "surprise of the phrase": 0.95,
+    "one word shared": -0.2,
+    "two words shared": -0.15,
+    "surprise of the phrase": 1.15,
     "surprise beside the phrase": 0.1,
-    "rarity of the head": -0.4,
-    "rarity exchanged": -0.17,
-    "length of the head": -0.55,
-    "heads differ in length": -0.12,
+    "rarity of the head": -0.5,
+    "rarity exchanged": -0.11,
+    "length of the head": -0.45,
+    "heads differ in length": -0.15,
     "heads share words": 0.65,
     "tails share words": 0.9,
     "heads open alike": 0.22,
+    "head opens messages": 0.3,
     "head was a whole message": -0.25,
     "head ends a clause": 0.35,
     "clause leads into a whole message": 0.4,
@@ -37,11 +42,13 @@ WEIGHTS = {
     "both pause after the phrase": 0.7,
     "one pauses after the phrase": -0.8,
     "one is a question": -0.9,
-    "says a word twice": -1.1,
+    "says a word twice": -1.3,
     "brackets": -0.6,
-    "one conversation": 0.45,
+    "one conversation": 0.35,
     "nearly a copy": -3.0,  # not fitted: these pass all too well
 }
+_LIKENESS = 1.1
+_USUAL_LIKENESS = 0.25
 
 _HEAD, _OLD_TAIL, _OLD_HEAD, _TAIL = range(4)
 _PIECES = np.arange(4)[:, None]
@@ -53,6 +60,20 @@ def weigh(table: Table, joints: Joints) -> Floats:
         [found[it] for it in WEIGHTS], np.float32
     )
     return scores
+
+
+def compare(table: Table, joints: Joints, voice: Index, rng: Random) -> Floats:
+    """More for the score, which costs too much to work out for any but the best joints.
+
+    The words next to the phrase should be like the ones that they replace, in the company that they
+    keep on the phrase's side.
+    """
+    keys, (heads, tails, shared, _) = table.cuts.keys, joints
+    back, ahead = shared.T
+    kept = np.append(keys[heads, HEAD, back], keys[tails, TAIL, ahead])
+    dropped = np.append(keys[tails, HEAD, back], keys[heads, TAIL, ahead])
+    before, after = likeness(voice, kept, dropped, rng).reshape(2, -1, 2)
+    return _LIKENESS * (before[:, AFTER] + after[:, BEFORE] - 2 * _USUAL_LIKENESS)
 
 
 def traits(table: Table, joints: Joints) -> dict[str, NDArray[Any]]:
@@ -94,6 +115,7 @@ def traits(table: Table, joints: Joints) -> dict[str, NDArray[Any]]:
         "heads differ in length": np.abs(log_size[_HEAD] - log_size[_OLD_HEAD]),
         "heads share words": in_common[0] / np.maximum(own_size[_HEAD], 1),
         "tails share words": in_common[1] / np.maximum(own_size[_TAIL], 1),
+        "head opens messages": table.habits.openings(opener[_HEAD]) + 2,
         "heads open alike": opener[_HEAD] == opener[_OLD_HEAD],
         "clause leads into a whole message": was_whole[_OLD_HEAD] & ends_a_clause[_HEAD],
         "head was a whole message": was_whole[_OLD_TAIL],

@@ -16,7 +16,7 @@ from bot.chain.index import Index
 from bot.speech.splicing.crossings import Joints, Table
 from bot.speech.splicing.habits import Habits
 from bot.speech.splicing.splice import Splice
-from bot.speech.splicing.weighing import weigh
+from bot.speech.splicing.weighing import compare, weigh
 
 SHORTEST = 5
 _LONGEST_AIM = 24
@@ -32,6 +32,7 @@ class Effort(NamedTuple):
     cuts: int
     joints: int
     weighed: int
+    compared: int = 0
 
     def times(self, factor: float) -> Effort:
         return Effort._make(round(count * factor) for count in self)
@@ -39,6 +40,8 @@ class Effort(NamedTuple):
 
 @dataclass(frozen=True)
 class Wish:
+    voice: Index
+    """The one whose habits count."""
     habits: Habits
     length: float
     worn: Counter[int]
@@ -49,9 +52,10 @@ class Wish:
 
     @classmethod
     def draw(cls, voices: Sequence[Index], limit: int, worn: Collection[int], rng: Random) -> Wish:
-        habits = Habits.of(rng.choice(voices))
+        habits = Habits.of(voice := rng.choice(voices))
         length = max(habits.length * rng.lognormvariate(-0.05, 0.25), SHORTEST)
-        return cls(habits, min(length, _LONGEST_AIM, limit), Counter(worn), len(voices) > 1, rng)
+        length = min(length, _LONGEST_AIM, limit)
+        return cls(voice, habits, length, Counter(worn), len(voices) > 1, rng)
 
     def liking(self, fingerprint: int, length: int) -> float:
         """To add to the score of a walk that leans on one message."""
@@ -75,5 +79,9 @@ class Wish:
             chosen = (-scores - table.promise(joints)).argpartition(most)[:most]
             joints, scores = joints.take(chosen), scores[chosen]
         scores += weigh(table, joints)
-        for number in (-scores).argsort(kind="stable")[:_OFFERED].tolist():
+        order = (-scores).argsort(kind="stable")[:_OFFERED]
+        if len(best := order[: effort.compared]):
+            scores[best] += compare(table, joints.take(best), self.voice, self.rng)
+            order = order[(-scores[order]).argsort(kind="stable")]
+        for number in order.tolist():
             yield table.splice(joints, number, scores.item(number))
