@@ -87,6 +87,13 @@ class Table:
         fit &= cuts.sizes[heads, HEAD] + cuts.sizes[tails, TAIL] < lengths.stop
         return Joints(heads, tails, shared, before + after).take(fit.nonzero()[0])
 
+    def different(self, joints: Joints, scores: Floats, most: int) -> Numbers:
+        """The best joints, in order. Cuts all along a shared phrase give one message, taken once."""
+        order = (-scores).argsort(kind="stable")
+        prints, heads, tails = self.cuts.fingerprints, joints.heads[order], joints.tails[order]
+        messages = prints[heads] + 3 * prints[tails] + joints.lengths[order]
+        return order[np.sort(np.unique(messages, return_index=True)[1])[:most]]
+
     def nearby(self, joints: Joints) -> Mask:
         """Whether the two messages are from one conversation."""
         ids, origins, (heads, tails, *_) = self.cuts.ids, self.cuts.origins, joints

@@ -16,7 +16,7 @@ _EFFORT = Effort(cuts=200, joints=1_400, weighed=112)
 _USUAL_SIZE = 50_000
 """With more messages than this there is more to find, and the effort grows in proportion."""
 _MOST_EFFORT = 3
-_COMPARED = 24
+_COMPARED = 12
 _GATHERED_PER_CUT = 2.5
 _PER_PHRASE = 180
 _MOST_PHRASES = 96

@@ -20,9 +20,9 @@ from bot.speech.splicing.sampling import fingerprint
 from bot.speech.splicing.splice import Splice
 from bot.speech.splicing.wishes import SHORTEST, Effort, Wish
 
-_EFFORT = Effort(cuts=800, joints=3_000, weighed=192, compared=56)
-"""More gains nothing: what limits the result is how few passages there are."""
-_PER_PHRASE = 64
+_EFFORT = Effort(cuts=1_500, joints=6_000, weighed=256, compared=28)
+"""More gains little: what limits the result is how few passages there are."""
+_PER_PHRASE = 128
 _LONGEST_PHRASE = 3
 
 

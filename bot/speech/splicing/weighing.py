@@ -47,7 +47,7 @@ WEIGHTS = {
     "one conversation": 0.35,
     "nearly a copy": -3.0,  # not fitted: these pass all too well
 }
-_LIKENESS = 1.1
+_LIKENESS = 1.0
 _USUAL_LIKENESS = 0.25
 
 _HEAD, _OLD_TAIL, _OLD_HEAD, _TAIL = range(4)
@@ -66,14 +66,17 @@ def compare(table: Table, joints: Joints, voice: Index, rng: Random) -> Floats:
     """More for the score, which costs too much to work out for any but the best joints.
 
     The words next to the phrase should be like the ones that they replace, in the company that they
-    keep on the phrase's side.
+    keep on the phrase's side. So should the first word, on both sides.
     """
-    keys, (heads, tails, shared, _) = table.cuts.keys, joints
-    back, ahead = shared.T
-    kept = np.append(keys[heads, HEAD, back], keys[tails, TAIL, ahead])
-    dropped = np.append(keys[tails, HEAD, back], keys[heads, TAIL, ahead])
-    before, after = likeness(voice, kept, dropped, rng).reshape(2, -1, 2)
-    return _LIKENESS * (before[:, AFTER] + after[:, BEFORE] - 2 * _USUAL_LIKENESS)
+    cuts, (heads, tails, shared, _) = table.cuts, joints
+    keys, (back, ahead) = cuts.keys, shared.T
+    openers = keys[np.arange(len(keys)), HEAD, np.minimum(cuts.sizes[:, HEAD], keys.shape[2]) - 1]
+    kept = np.concatenate((keys[heads, HEAD, back], keys[tails, TAIL, ahead], openers[heads]))
+    dropped = np.concatenate((keys[tails, HEAD, back], keys[heads, TAIL, ahead], openers[tails]))
+    alike = likeness(voice, kept, dropped, rng) - _USUAL_LIKENESS
+    before, after, first = alike.reshape(3, -1, 2)
+    scores: Floats = _LIKENESS * (before[:, AFTER] + after[:, BEFORE] + first.mean(axis=1))
+    return scores
 
 
 def traits(table: Table, joints: Joints) -> dict[str, NDArray[Any]]:

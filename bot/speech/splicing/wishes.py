@@ -79,7 +79,7 @@ class Wish:
             chosen = (-scores - table.promise(joints)).argpartition(most)[:most]
             joints, scores = joints.take(chosen), scores[chosen]
         scores += weigh(table, joints)
-        order = (-scores).argsort(kind="stable")[:_OFFERED]
+        order = table.different(joints, scores, _OFFERED)
         if len(best := order[: effort.compared]):
             scores[best] += compare(table, joints.take(best), self.voice, self.rng)
             order = order[(-scores[order]).argsort(kind="stable")]
