@@ -88,7 +88,7 @@ class Table:
         return Joints(heads, tails, shared, before + after).take(fit.nonzero()[0])
 
     def different(self, joints: Joints, scores: Floats, most: int) -> Numbers:
-        """The best joints, in order. Cuts all along a shared phrase give one message, taken once."""
+        """The best joints in order, less those that give the same message at another cut."""
         order = (-scores).argsort(kind="stable")
         prints, heads, tails = self.cuts.fingerprints, joints.heads[order], joints.tails[order]
         messages = prints[heads] + 3 * prints[tails] + joints.lengths[order]

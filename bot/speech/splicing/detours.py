@@ -43,7 +43,7 @@ _KEPT_WHOLE = -0.3
 
 _LONGEST = 20
 _SEARCHED = 256
-_WEIGHED = 56
+_WEIGHED = 40
 _WAYS = 3
 _AROUND = np.arange(-2, 3)
 _OLD = 2

@@ -15,7 +15,7 @@ from bot.speech.splicing.habits import COMMON, Habits
 from bot.speech.splicing.sampling import different
 from bot.text import Ending
 
-_KEPT = 8
+_KEPT = 7
 _HANDY_LENGTH = 8
 _NEARBY = 12
 """Messages on either side of one that are taken to be the same conversation."""

@@ -4,6 +4,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from random import Random
 from typing import NamedTuple
 
@@ -24,6 +25,8 @@ _EFFORT = Effort(cuts=1_500, joints=6_000, weighed=256, compared=28)
 """More gains little: what limits the result is how few passages there are."""
 _PER_PHRASE = 128
 _LONGEST_PHRASE = 3
+_BEATS_DETOURS = -1.3
+"""Detours are seldom much better than this, and are not looked for until they are needed."""
 
 
 class _OurCut(NamedTuple):
@@ -43,14 +46,19 @@ def remake(
     worn: Collection[int] = (),
     shortest: int = SHORTEST,
 ) -> Iterator[Splice]:
-    """Splices of at most `limit` words, best first. The `worn` messages are used less readily."""
+    """Splices of at most `limit` words, the best early. The `worn` are used less readily."""
     wish = Wish.draw(voices, limit, worn, rng)
     kept = max((len(passage.keep) for passage in passages), default=0)
     wish = replace(wish, length=max(wish.length, 1.5 * kept))
     lengths = range(min(shortest, limit), min(int(wish.length * 1.5) + 3, limit) + 1)
     crossings = _crossings(voices, passages, lengths, wish)
+    for splice in crossings:
+        if splice.score < _BEATS_DETOURS:
+            crossings = chain([splice], crossings)
+            break
+        yield splice
     detours = [] if wish.blend else _detours(voices[0], passages, lengths, wish)
-    return heapq.merge(crossings, detours, key=lambda splice: -splice.score)
+    yield from heapq.merge(crossings, detours, key=lambda splice: -splice.score)
 
 
 def _crossings(

@@ -1,5 +1,6 @@
 """Samples of a phrase's occurrences that one message, however often repeated, cannot fill."""
 
+from array import array
 from collections.abc import Sequence
 from random import Random
 
@@ -12,6 +13,8 @@ from bot.chain.segment import Segment
 from bot.chain.walk import Walker
 
 _MOST_GUESSES = 4_000
+_FEW = 24
+"""So many positions are quicker to check one by one."""
 _PAST_COPIES = 32
 """How much harder to look where copies crowd out the rest."""
 _CHOICES = 32
@@ -50,15 +53,17 @@ def spaced(segments: Sequence[Segment], phrase: Sequence[int], count: int, rng: 
     found, total = [], 0
     for segment in segments:
         positions, stride = segment.find(phrase), 1
-        if positions and segment.masked:
-            guesses = min(2 * count * len(segment.messages) // segment.shown, _MOST_GUESSES)
+        if segment.masked and len(positions) <= _FEW:
+            positions = array("I", filter(segment.shows, positions))
+        elif segment.masked:
+            guesses = min(count * len(segment.messages) // segment.shown, _MOST_GUESSES)
             stride = -(-len(positions) // guesses)
             positions = segment.among(every(stride, positions)).data
         if positions:
             found.append((segment, positions, stride))
             total += len(positions) * stride
     return [
-        (segment, every(-(-total // (count * stride)), positions))
+        (segment, every(max(round(total / (count * stride)), 1), positions))
         for segment, positions, stride in found
     ]
 

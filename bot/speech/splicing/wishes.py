@@ -73,7 +73,7 @@ class Wish:
         wear = np.sqrt([self.worn.get(it, 0) for it in cuts.fingerprints.tolist()])
         luck = np.frombuffer(self.rng.randbytes(len(bonuses)), np.uint8) / 255 - 0.5
         liked = bonuses + _WORN * wear + _LUCK * luck
-        scores = liked[joints.heads] + liked[joints.tails]
+        scores = (liked[joints.heads] + liked[joints.tails]).astype(np.float32)
         scores += _OFF_AIM * np.abs(np.log(joints.lengths / self.length))
         if len(scores) > most:
             chosen = (-scores - table.promise(joints)).argpartition(most)[:most]
