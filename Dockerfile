@@ -15,9 +15,11 @@ RUN pip --python /opt/venv install --no-deps . && pip --python /opt/venv check
 
 FROM python:3.13-slim-trixie
 
-# The fonts let pictures show Chinese, Japanese, Korean and emoji.
+# The fonts let pictures show Chinese, Japanese, Korean and emoji. With FriBiDi, Pillow joins
+# Arabic and Indic letters, and the parts of an emoji.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends fonts-symbola fonts-wqy-microhei \
+    && apt-get install --yes --no-install-recommends \
+        fonts-noto-color-emoji fonts-symbola fonts-wqy-microhei libfribidi0 \
     && rm -rf /var/lib/apt/lists/* \
     && groupadd --gid 10001 markov \
     && useradd --uid 10001 --gid markov --no-create-home --shell /usr/sbin/nologin markov \

@@ -25,3 +25,5 @@ class Message(msgspec.Struct, gc=False):
     """The id of the message that this one answers."""
     raw: str = ""
     """The text before a reader tidied it. A made-up id comes from this, so it never changes."""
+    media: tuple[str, ...] = ()
+    """Its uploads and stickers, as in `text.media`. GIF links may stay in the text."""

@@ -65,6 +65,8 @@ class Replies(Struct, omit_defaults=True):
     chance: float | None = None
     mentions: bool | None = None
     muted_until: float = 0
+    reactions: float | None = None
+    """The percentage of messages that get an emoji."""
 
 
 class Settings(Struct, omit_defaults=True):
@@ -72,6 +74,8 @@ class Settings(Struct, omit_defaults=True):
     ignore_prefixes: tuple[str, ...] = DEFAULT_PREFIXES
     cooldown: float | None = None
     """`None` follows the host's configuration."""
+    media: bool | None = None
+    """Whether references to pictures, GIFs and stickers are kept; `None` until an admin chooses."""
     blocked: tuple[str, ...] = ()
     filter: Filter = "slurs"
     order: int = 0
@@ -121,6 +125,7 @@ class Settings(Struct, omit_defaults=True):
             speak=next((level.speak for level in levels if level.speak is not None), True),
             chance=next((level.chance for level in levels if level.chance is not None), 0),
             mentions=next((level.mentions for level in levels if level.mentions is not None), True),
+            reactions=next((it.reactions for it in levels if it.reactions is not None), 0),
             muted_until=max((level.muted_until for level in levels), default=0),
         )
 
@@ -129,8 +134,8 @@ class Settings(Struct, omit_defaults=True):
         levels = (self.replies[id_] for id_ in rooms if id_ in self.replies)
         return any(level.speak or level.chance for level in levels)
 
-    def chance_in(self, *rooms: int) -> float:
-        """Of an unprompted reply. The server's chance holds only where the bot learns."""
-        own = (self.replies[id_].chance for id_ in rooms if id_ in self.replies)
+    def chance_in(self, *rooms: int, of: Literal["chance", "reactions"] = "chance") -> float:
+        """Of an unprompted reply or a reaction. The server's holds only where the bot learns."""
+        own = (getattr(self.replies[id_], of) for id_ in rooms if id_ in self.replies)
         welcome = any(map(self.learns, rooms)) or any(own)
-        return (self.replies_in(*rooms).chance or 0) if welcome else 0
+        return float(getattr(self.replies_in(*rooms), of)) if welcome else 0

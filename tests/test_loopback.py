@@ -2,8 +2,11 @@
 
 import aiohttp
 import pytest
+from discord import InteractionType
 
-from tests.loopback import RateLimit
+from tests.loopback import File, RateLimit
+from tests.loopback.errors import ApiError
+from tests.loopback.interactions import Interaction
 
 
 @pytest.fixture
@@ -99,3 +102,52 @@ async def test_an_unknown_route_is_a_violation(api, discord):
     async with api.delete("users/@me") as response:
         assert response.status == 404
     assert discord.violations.pop() == "Unknown route: DELETE /api/v10/users/@me"
+
+
+async def test_an_attachments_address_expires(api, discord, server):
+    message = server.general.post(server.alice, files=[File("a.png", b"picture")])
+
+    async def address():
+        async with api.get(f"channels/{server.general.id}/messages/{message.id}") as response:
+            return (await response.json())["attachments"][0]["url"].removeprefix(
+                f"{discord.api_url}/"
+            )
+
+    async def status(url):
+        async with api.get(url) as response:
+            return response.status
+
+    old = await address()
+    assert await (await api.get(old)).read() == b"picture"
+    discord.skip(days=2)
+    fresh = await address()
+    assert (await status(old), await status(fresh)) == (404, 200)
+    message.delete()
+    assert await status(fresh) == 404
+
+
+@pytest.mark.parametrize("lacking", ["add_reactions", "read_message_history", "external_emojis"])
+async def test_a_reaction_takes_permissions(api, discord, server, lacking):
+    emoji = discord.add_guild().add_emoji("party")
+    first, second = (server.general.post(server.alice, "hi") for _ in range(2))
+
+    async def react(message):
+        path = f"channels/{server.general.id}/messages/{message.id}/reactions/party:{emoji.id}/@me"
+        async with api.put(path) as response:
+            return response.status, message.reactions
+
+    assert await react(first) == (204, {str(emoji): [server.me]})
+    server.general.overwrite(server.me, **{lacking: False})
+    assert await react(second) == (403, {})
+
+
+async def test_only_a_first_response_is_exempt_from_permissions(server):
+    server.general.overwrite(server.me, attach_files=False)
+    interaction = Interaction(InteractionType.application_command, server.alice, server.general, {})
+    body, files = {"allowed_mentions": {}}, [File("a.png", b"picture")]
+    interaction.acknowledge({"type": 4, "data": body}, files)
+    assert interaction.original.files == files
+    with pytest.raises(ApiError, match="Missing Permissions"):
+        interaction.edit("@original", body, files)
+    with pytest.raises(ApiError, match="Missing Permissions"):
+        interaction.follow_up(body, files)

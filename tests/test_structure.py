@@ -1,6 +1,8 @@
 """What import-linter's contracts cannot say about the source."""
 
 import ast
+import subprocess
+import sys
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -12,7 +14,17 @@ MODULES = {
     for path in ROOT.rglob("*.py")
     for tree in [ast.parse(path.read_text("utf-8"))]
 }
-PLUMBING = {"read", "read_apart", "write", "think", "inbox", "committing", "database", "commit"}
+PLUMBING = {
+    "read",
+    "read_apart",
+    "write",
+    "think",
+    "browse",
+    "inbox",
+    "committing",
+    "database",
+    "commit",
+}
 
 
 def imported(tree):
@@ -40,3 +52,12 @@ def test_front_ends_use_only_verbs():
         if node.attr in PLUMBING
     ]
     assert not used
+
+
+def test_pillow_is_not_loaded_at_start_up():
+    check = (
+        "import sys, bot.cli, bot.discord.service, bot.discord.commands; exit('PIL' in sys.modules)"
+    )
+    assert not subprocess.run(
+        [sys.executable, "-c", check], cwd=ROOT.parent, check=False
+    ).returncode

@@ -165,9 +165,9 @@ class Index:
             if it.shows_row(row)
         ]
 
-    def beside(self, message: Row, way: int) -> Row | None:
-        """The next message from the same origin, or for a `way` of -1 the one before."""
-        origin, id_ = message.origin, message.id
+    def beside(self, message: Row, way: int, origin: int = 0) -> Row | None:
+        """The next message in its origin or another, or for a `way` of -1 the one before."""
+        origin, id_ = origin or message.origin, message.id
         found: list[tuple[int, int, Row]] = []
         for segment in self.segments:
             run = bisect_left(segment.origins, origin)

@@ -225,8 +225,10 @@ class Segment:
             each = (self.suffixes.rows_with(known, by_id, id_) for id_ in ids.tolist())
             rows = np.array([row for found in each for row in found], np.int64)
         else:
-            rows = by_id.take(known.searchsorted(ids, sorter=by_id), mode="clip").astype(np.int64)
-            rows = rows[known[rows] == ids]
+            low, high = (known.searchsorted(ids, side, by_id) for side in ("left", "right"))
+            repeats = range((high - low).max())  # a message's media have rows of their own
+            places = [np.empty(0, np.int64), *(low[low + n < high] + n for n in repeats)]
+            rows = by_id[np.concatenate(places)].astype(np.int64)
         if not len(rows):
             return self
         mask = self.mask()

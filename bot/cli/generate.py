@@ -218,7 +218,7 @@ async def graph(
         server = await source.server()
         around = await server.neighbours(server.origins, word)
     if output:
-        from bot.pictures import draw_graph
+        from bot.pictures.charts import draw_graph
 
         output.write_bytes(draw_graph(*around.top()))
     if as_json:
@@ -230,7 +230,7 @@ async def graph(
 
 def _show_matrix(alphabet: str, table: matrix.Matrix, output: Path | None, as_json: bool) -> None:
     if output:
-        from bot.pictures import draw_matrix
+        from bot.pictures.charts import draw_matrix
 
         output.write_bytes(draw_matrix(alphabet, table))
     for letter, row in zip(alphabet, table, strict=True):

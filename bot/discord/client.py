@@ -23,7 +23,7 @@ from bot.servers.server import Server
 
 log = logging.getLogger(__name__)
 
-INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True)
+INTENTS = discord.Intents(guilds=True, guild_messages=True, expressions=True, message_content=True)
 
 
 class MarkovBot(discord.AutoShardedClient):

@@ -4,7 +4,7 @@ import re
 
 import discord
 
-from bot.discord import guide, posting
+from bot.discord import gestures, guide, posting
 from bot.discord.client import MarkovBot
 from bot.discord.messages import is_chat, levels_of, may_send, permissions_of_author
 from bot.discord.responder import RoomResponder
@@ -17,6 +17,8 @@ from bot.text import join, learnable
 _HELP = re.compile(r"\W*help\W*", re.IGNORECASE)
 _QUICK_TURNS = 4
 """A member gets so many answers at once, and then one for each cooldown."""
+_QUICK_REACTIONS = 10
+"""A room gets so many at once, and then one a second."""
 
 
 async def consider(bot: MarkovBot, server: Server, message: discord.Message) -> None:
@@ -30,28 +32,36 @@ async def consider(bot: MarkovBot, server: Server, message: discord.Message) -> 
     text, mentions = _own_mention(me).subn(" ", message.content)
     post = _answered_post(message, me)
     addressed = bool(wishes.mentions and (mentions or post))
-    if not addressed and bot.servers.rng.random() * 100 >= server.settings.chance_in(*levels):
+    answers = addressed or bot.servers.rng.random() * 100 < server.settings.chance_in(*levels)
+    reacts = bot.servers.rng.random() * 100 < server.settings.chance_in(*levels, of="reactions")
+    if not (answers or reacts):
         return
     quiet = not wishes.speak or wishes.muted_until > bot.clock()
     if quiet or not message.guild.get_channel(parent):
         return
     # Cleaned, so that no answer gives away a spoiler.
     (prompt,) = learnable([text], server.settings.ignore_prefixes)
-    if not may_send(room, room.permissions_for(me)) or not (addressed or prompt):
-        return
-    if addressed:
-        key = ("mention", server.id, message.author.id)
-        early = bot.cooldowns.wait(key, bot.cooldown_in(server), _QUICK_TURNS)
-    else:
-        early = bot.cooldowns.wait(("unprompted", room.id), bot.config.reply_cooldown)
-    if early:
-        return
     permissions = permissions_of_author(message)
     responder = RoomResponder(bot, message.author, room, permissions, message.id, message)
+    if reacts and prompt and not bot.cooldowns.wait(("reaction", room.id), 1, _QUICK_REACTIONS):
+        await gestures.react(responder, message, join(prompt))
+    if not (answers and (addressed or prompt) and _may_answer(responder, addressed)):
+        return
     if addressed and mentions and _HELP.fullmatch(text):
         await guide.show(responder, is_admin=False)
     else:
         await _answer(responder, join(prompt), posting.text_of(post) if post else "", addressed)
+
+
+def _may_answer(responder: RoomResponder, addressed: bool) -> bool:
+    """This uses up a turn."""
+    bot, server, room = responder.bot, responder.server, responder.room
+    if not may_send(room, responder.own_permissions):
+        return False
+    if addressed:
+        key = ("mention", server.id, responder.member.id)
+        return not bot.cooldowns.wait(key, bot.cooldown_in(server), _QUICK_TURNS)
+    return not bot.cooldowns.wait(("unprompted", room.id), bot.config.reply_cooldown)
 
 
 async def _answer(responder: RoomResponder, prompt: str, quoted: str, addressed: bool) -> None:
@@ -61,7 +71,8 @@ async def _answer(responder: RoomResponder, prompt: str, quoted: str, addressed:
         saying = await responder.server.reply(
             origins, prompt, id_, addressed=addressed, speaker=speaker, quoted=quoted
         )
-        await posting.post(responder, id_, REPLY, saying, buttons=False)
+        if not await gestures.answer(responder, origins, prompt, saying):
+            await posting.post(responder, id_, REPLY, saying, buttons=False)
     except HostError:
         raise
     except UserError as error:

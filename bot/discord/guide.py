@@ -5,6 +5,7 @@ from bot.discord.responder import BaseResponder
 
 _COMMANDS = """\
 `/markov` says something new
+`/markov-meme` captions a picture
 `/markov-quiz` real or made up?
 `/markov-stats` the top subjects
 `/markov-score` rates a text"""

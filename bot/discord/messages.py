@@ -7,6 +7,7 @@ import discord
 
 from bot.message import Message
 from bot.settings import Settings
+from bot.text.media import carried
 
 Learnable = discord.TextChannel | discord.VoiceChannel | discord.StageChannel | discord.ForumChannel
 
@@ -26,14 +27,17 @@ def to_learn(message: discord.Message, me: int, channel_id: int) -> Message | No
     """
     if not is_chat(message):
         return None
+    is_prompt = me in message.raw_mentions
+    files = (file.filename for file in message.attachments if not file.is_spoiler())
     return Message(
-        "" if me in message.raw_mentions else message.content,
+        "" if is_prompt else message.content,
         message.id,
         channel_id,
         thread_id=0 if message.channel.id == channel_id else message.channel.id,
         author_id=message.author.id,
         edited=int(message.edited_at.timestamp() * 1000) if message.edited_at else 0,
         reply_to=(message.reference and message.reference.message_id) or 0,
+        media=() if is_prompt else carried(files, (sticker.id for sticker in message.stickers)),
     )
 
 

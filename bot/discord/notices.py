@@ -18,6 +18,10 @@ _NOTICES = {
     "opt-in": "I now learn from the messages in {where}, to mix new ones with `/markov`, but only"
     " from members who use `/markov-me optin`. `/markov-me optout` erases yours again.",
 }
+_MEDIA = (
+    " That includes pictures, GIFs and stickers, which I may repost or caption. I keep no files,"
+    " and skip spoilers."
+)
 _FEW = 5
 """Up to so many channels get a notice each, even where many would share one."""
 _NAMED = 60
@@ -83,7 +87,8 @@ def _liveliness(channel: Any) -> tuple[bool, int, int]:
 
 async def _post(bot: MarkovBot, guild: discord.Guild, host: int, ids: Sequence[int]) -> bool:
     where = "this channel" if list(ids) == [host] else _named(guild, ids)
-    text = _NOTICES[bot.servers.get(guild.id).settings.consent].format(where=where)
+    settings = bot.servers.get(guild.id).settings
+    text = _NOTICES[settings.consent].format(where=where) + (_MEDIA if settings.media else "")
     return await announce(guild.get_channel(host), clickable(text, bot.command_ids))
 
 

@@ -1,18 +1,23 @@
 """The one way that a generated message is posted, for commands, buttons and replies alike."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import discord
 
 from bot.discord.buttons import button, row
+from bot.discord.memes import Made
 from bot.discord.responder import CHANGED, BaseResponder
 from bot.discord.wording import plain
 from bot.errors import UserError
 from bot.speech.drafting import Saying
 from bot.speech.generation import Request
+from bot.speech.media import Find
 from bot.text import without_command
+from bot.text.markup import CUSTOM_EMOJI
 
+_SPACED_EMOJI = re.compile(f" ?{CUSTOM_EMOJI.pattern}", re.ASCII)
 _SMALL_PRINT = "\n-# "
 _SEED_SHOWN = 60
 _FEWEST_TO_MIX = 3
@@ -29,16 +34,43 @@ async def post(
     **extras: Any,
 ) -> None:
     """The block list is checked again here, and the audience rule by `send`."""
-    if responder.server.blocklist.blocks(saying.text):
-        raise UserError(CHANGED)
-    text = without_command(saying.text, responder.server.settings.ignore_prefixes)
-    if notes := " ".join(_small_print(request, saying)):
-        text += _SMALL_PRINT + notes
+    text = _with_small_print(_postable(responder, saying.text), request, saying)
     if buttons:
         extras["view"] = row(
             [button("again", post_id, "Again"), button("sources", post_id, "Sources")]
         )
     await responder.send(text, verbatim=True, **extras)
+
+
+async def post_meme(
+    responder: BaseResponder, request: Request, saying: Saying, meme: Made, **extras: Any
+) -> None:
+    """Where the host lacks a font for the caption, that is written out too."""
+    _check(responder, meme.caption)
+    text = _postable(responder, saying.text)
+    text = _with_small_print("" if meme.legible else text, request, saying)
+    await responder.send(text, verbatim=True, file=meme.file, **extras)
+
+
+async def repost(responder: BaseResponder, gif: Find) -> None:
+    """Discord shows a link that stands alone as the GIF itself."""
+    _check(responder, gif.reference)
+    note = "" if gif.fits else f"{_SMALL_PRINT}None fits that seed, so here is another."
+    await responder.send(gif.reference + note, verbatim=True)
+
+
+def usable_emoji(responder: BaseResponder, tag: str) -> bool:
+    """Any other custom emoji would show as `:name:`."""
+    emoji = responder.bot.get_emoji(discord.PartialEmoji.from_str(tag).id or 0)
+    if not (emoji and emoji.is_usable()):
+        return False
+    return emoji.guild_id == responder.guild.id or responder.own_permissions.external_emojis
+
+
+def without_foreign_emoji(responder: BaseResponder, text: str) -> str:
+    """If that would leave nothing, their names stand in as words."""
+    kept = _SPACED_EMOJI.sub(lambda tag: tag[0] * usable_emoji(responder, tag[0].strip()), text)
+    return kept.strip() or CUSTOM_EMOJI.sub(r"\g<name> ", text).strip()
 
 
 def id_of(message: discord.Message) -> int:
@@ -50,6 +82,22 @@ def id_of(message: discord.Message) -> int:
 
 def text_of(message: discord.Message) -> str:
     return message.content.partition(_SMALL_PRINT)[0]
+
+
+def _postable(responder: BaseResponder, generated: str) -> str:
+    text = without_foreign_emoji(responder, generated)
+    _check(responder, generated, text)
+    return without_command(text, responder.server.settings.ignore_prefixes)
+
+
+def _check(responder: BaseResponder, *texts: str) -> None:
+    if any(map(responder.server.blocklist.blocks, texts)):
+        raise UserError(CHANGED)
+
+
+def _with_small_print(text: str, request: Request, saying: Saying) -> str:
+    notes = " ".join(_small_print(request, saying))
+    return text + _SMALL_PRINT + notes if notes else text
 
 
 def _small_print(request: Request, saying: Saying) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """The audience rule, applied: what a room may draw on for whoever asks there."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +24,8 @@ class Reach:
     """Whether a channel that is learned from may appear here, however little it holds."""
     barred: Sequence[Barrier] = ()
     """The barriers of the channels that admins chose, however little they hold."""
+    channels: Collection[int] = ()
+    """The known ones that pass the rule themselves, whatever is shared of their imports."""
 
     def why_nothing(self) -> str:
         """For a member, who must not find out whether other channels hold messages."""
@@ -59,12 +61,13 @@ async def drawn_on(bot: MarkovBot, server: Server, room: Any, asker: discord.Per
     imported = {id_ for id_, it in stored.items() if it.shared and (it.channel, it.file) in shared}
     learned = set(settings.learned)
     holding = {it.channel for id_, it in stored.items() if id_ not in imported}
+    named = {stored[id_].channel for id_ in imported}
+    known = {*holding, *settings.channels, *filter(guild.get_channel, named)}
     barriers = await bot.audience.barriers(
-        target, {id_: settings.is_shared(id_, target.id) for id_ in {*holding, *settings.channels}}
+        target, {id_: settings.is_shared(id_, target.id) for id_ in known}
     )
     # A shared import is still held back by its channel's age restriction, if there is a channel.
     ours = {*settings.channels, *(share.channel for share in settings.shares)}
-    named = {stored[id_].channel for id_ in imported}
     restricted = await bot.audience.barriers(
         target, {id_: True for id_ in named if id_ in ours or guild.get_channel(id_)}
     )
@@ -79,4 +82,4 @@ async def drawn_on(bot: MarkovBot, server: Server, room: Any, asker: discord.Per
     }
     held_back = restricted | {id_: it for id_, it in barriers.items() if id_ in holding}
     barred = [barriers[id_] for id_ in settings.channels if id_ in barriers]
-    return Reach(allowed, held_back, lacking, bool(learned - closed), barred)
+    return Reach(allowed, held_back, lacking, bool(learned - closed), barred, known - closed)

@@ -41,6 +41,22 @@ class BaseResponder(ABC):
         """The member's, in the room."""
         self.reach = reach.Reach(set(), {})
 
+    @property
+    def own_permissions(self) -> discord.Permissions:
+        """The bot's, in the room."""
+        permissions: discord.Permissions = self.room.permissions_for(self.guild.me)
+        return permissions
+
+    @property
+    def upload_limit(self) -> int:
+        return discord.utils.DEFAULT_FILE_SIZE_LIMIT_BYTES
+
+    def require(self, permission: str) -> None:
+        """One of the bot's own, by discord.py's name for it."""
+        if not getattr(self.own_permissions, permission):
+            name = permission.replace("_", " ").title()
+            raise UserError(f"I need **{name}** here for that. An admin can give it to my role.")
+
     async def origins(self) -> set[int]:
         """What the answer may draw on."""
         await self.server.settle()
@@ -50,12 +66,15 @@ class BaseResponder(ABC):
     async def send(self, text: str, *, verbatim: bool = False, **extras: Any) -> None:
         """Commands become clickable, unless the text is members' and so `verbatim`."""
         text = text if verbatim else wording.clickable(text, self.bot.command_ids)
-        # An answer may have outlived the permissions that it was made under.
+        await self.confirm_reach()
+        await self._deliver(text, **{name: extra for name, extra in extras.items() if extra})
+
+    async def confirm_reach(self) -> None:
+        """An answer may have outlived the permissions that it was made under."""
         if earlier := self.reach.origins:
             now = await reach.drawn_on(self.bot, self.server, self.room, self.permissions)
             if not earlier <= now.origins:
                 raise UserError(CHANGED)
-        await self._deliver(text, **{name: extra for name, extra in extras.items() if extra})
 
     async def show(self, title: str, *parts: cards.Part) -> None:
         await self.send("", view=cards.card(title, parts, self.bot.command_ids))
@@ -92,7 +111,7 @@ class RoomResponder(BaseResponder):
         self._reply_to = reply_to
 
     async def _deliver(self, text: str, **extras: Any) -> None:
-        if self._reply_to and self.room.permissions_for(self.guild.me).read_message_history:
+        if self._reply_to and self.own_permissions.read_message_history:
             extras["reference"] = self._reply_to.to_reference(fail_if_not_exists=False)
         try:
             self.sent = sent = await self.room.send(text or None, **extras)
@@ -121,6 +140,14 @@ class Responder(BaseResponder):
         self._responding = asyncio.Lock()
         self._deferred = False
 
+    @property
+    def own_permissions(self) -> discord.Permissions:
+        return self.interaction.app_permissions
+
+    @property
+    def upload_limit(self) -> int:
+        return min(self.interaction.filesize_limit, super().upload_limit)
+
     def cool_down(self) -> None:
         seconds = self.bot.cooldown_in(self.server)
         if left := self.bot.cooldowns.wait((self.server.id, self.member.id), seconds):
@@ -133,6 +160,8 @@ class Responder(BaseResponder):
                 view.add_item(discord.ui.TextDisplay(self._where_to_ask()))
             else:
                 text += f"\n{self._where_to_ask()}"
+        if "file" in extras and self.interaction.response.is_done():
+            self.require("attach_files")  # from which only a first response is exempt
         *parts, last = _split(text)
         async with self._responding:
             for part in parts:
@@ -181,6 +210,9 @@ class Responder(BaseResponder):
 
     async def defer_when_slow(self) -> None:
         await asyncio.sleep(_DEFER_AFTER)
+        await self.defer()
+
+    async def defer(self) -> None:
         async with self._responding:
             if not self.interaction.response.is_done():
                 with suppress(discord.HTTPException):

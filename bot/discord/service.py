@@ -25,6 +25,9 @@ _PERMISSIONS = discord.Permissions(
     send_messages_in_threads=True,
     send_tts_messages=True,
     attach_files=True,
+    embed_links=True,
+    add_reactions=True,
+    external_emojis=True,
 )
 _PORTAL = "on the Bot page of https://discord.com/developers/applications"
 _BAD_TOKEN = f"Discord rejected the token: press Reset Token {_PORTAL} and set DISCORD_TOKEN to it."

@@ -17,6 +17,9 @@ _REFUSALS = {
     Reason.NOTHING_BY_AUTHOR: "I have no messages by <@{author}> to use here. Pick someone else.",
     Reason.NO_CONSENT: "<@{author}> has not agreed to be imitated. They can allow it with"
     " `/markov-me imitation allow:True`.",
+    Reason.MEDIA_OFF: "{error} An admin can allow it with `/markov-admin settings media:True`."
+    " `/markov-meme` with a `picture` works without that.",
+    Reason.NO_PICTURES: "{error} Give `/markov-meme` a `picture`.",
     Reason.POST_EXPIRED: "{error} Ask for a new one with `/markov`.",
     Reason.NOT_A_READER: "Only an admin who can read <#{channel}> may share its text, and I must be"
     " able to see it too.",

@@ -10,6 +10,7 @@ from bot.formats.fields import Id, parse_time
 from bot.formats.problems import Problem
 from bot.formats.source import SYSTEM, Source
 from bot.message import Message
+from bot.text.media import carried
 
 _PLACEHOLDER = re.compile(r" ?(?<!\w)(?:@Unknown|@deleted-role|#deleted-channel)(?![\w-])")
 _MAX_MENTIONS = 200
@@ -38,6 +39,14 @@ class _Reference(msgspec.Struct, rename="camel"):
     message_id: Id = 0
 
 
+class _Attachment(msgspec.Struct, rename="camel"):
+    file_name: str = ""
+
+
+class _Sticker(msgspec.Struct):
+    id: Id = 0
+
+
 class _Message(msgspec.Struct, rename="camel"):
     id: Id
     content: str
@@ -45,6 +54,8 @@ class _Message(msgspec.Struct, rename="camel"):
     type: str = "Default"
     timestamp_edited: str | None = None
     mentions: tuple[_User, ...] = ()
+    attachments: tuple[_Attachment, ...] = ()
+    stickers: tuple[_Sticker, ...] = ()
     reference: _Reference | None = None
     forwarded_message: object = None
 
@@ -77,7 +88,11 @@ def _messages(source: Source, document: Document, channel: int, thread: int) -> 
             text = without_placeholders(_with_mentions(it))
             edited = parse_time(it.timestamp_edited or "")
             author, link = it.author.id or 0, (it.reference and it.reference.message_id) or 0
-            yield Message(text, it.id or 0, channel, thread, author, edited=edited, reply_to=link)
+            message = Message(text, it.id or 0, channel, thread, author, edited, reply_to=link)
+            if it.attachments or it.stickers:
+                files = (file.file_name for file in it.attachments)
+                message.media = carried(files, (sticker.id or 0 for sticker in it.stickers))
+            yield message
 
 
 def without_placeholders(text: str) -> str:

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 
 from bot.formats.problems import Problem
+from bot.text.media import carried
 
 MAX_ID = 2**63 - 1
+_UPLOAD = re.compile(r"/attachments/[0-9]+/[0-9]+/([^\s?\",]+)")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 if TYPE_CHECKING:
@@ -43,3 +45,8 @@ def explain(error: msgspec.ValidationError) -> tuple[Problem, str]:
     if field := re.search(r"at `\$\.([\w.\[\]]+)`$", str(error)):
         return Problem.BAD_ID if field[1].lower().endswith("id") else Problem.BAD_VALUE, field[1]
     return Problem.BAD_RECORD, ""
+
+
+def linked_media(field: str) -> tuple[str, ...]:
+    """From the addresses of a message's uploads, which have long expired and are never used."""
+    return carried(_UPLOAD.findall(field)) if field else ()

@@ -32,6 +32,7 @@ class _ExportLine(_Line, gc=False):
     id: SignedId = 0
     reply_to: SignedId = 0
     place: Id = 0
+    media: tuple[str, ...] = ()
 
 
 class _Counts(msgspec.Struct):
@@ -83,14 +84,16 @@ def export_lines(messages: Iterable[Message]) -> bytes:
     return msgspec.json.Encoder().encode_lines(map(_export_line, messages))
 
 
-def _export_line(message: Message) -> dict[str, str | int]:
+def _export_line(message: Message) -> dict[str, object]:
     # Ids go as strings because JavaScript and jq round numbers of this size.
-    line: dict[str, str | int] = {
+    line: dict[str, object] = {
         field: str(value)
         for field in ("id", "channel_id", "thread_id", "author_id", "reply_to")
         if (value := getattr(message, field))
     }
     line["text"] = message.text
+    if message.media:
+        line["media"] = message.media
     if message.origin:
         line["place"] = message.origin
     return line
@@ -133,6 +136,7 @@ def _decode(source: Source, blocks: _Blocks, kind: type[_Line]) -> Iterator[list
                 it.thread_id or 0,
                 it.author_id or 0,
                 origin=getattr(it, "place", 0) or 0,
+                media=getattr(it, "media", ()),
                 reply_to=it.reply_to or 0,
             )
             for it in lines

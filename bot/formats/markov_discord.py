@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from bot.formats.fields import parse_id
+from bot.formats.fields import linked_media, parse_id
 from bot.formats.problems import Problem
 from bot.formats.source import MAX_LINE, Source
 from bot.message import Message
@@ -74,19 +74,22 @@ def _rows(source: Source, database: sqlite3.Connection) -> Iterator[Message]:
     total = counts.pop(guild, 0)
     if counts:
         source.skipped["from another server"] = sum(counts.values())
+    columns = {name for _, name, *_ in database.execute("PRAGMA table_info(markov_input_data)")}
+    uploads = "custom" if "custom" in columns else "NULL"
     rows = database.execute(
-        "SELECT rowid, CAST(string AS TEXT), CAST(tags AS TEXT) FROM markov_input_data"
-        " WHERE CAST(markovId AS TEXT) IS ? ORDER BY rowid",
+        f"SELECT rowid, CAST(string AS TEXT), CAST(tags AS TEXT), CAST({uploads} AS TEXT)"
+        " FROM markov_input_data WHERE CAST(markovId AS TEXT) IS ? ORDER BY rowid",
         [guild],
     )
-    for done, (row, text, tags) in enumerate(rows, 1):
+    for done, (row, text, tags, custom) in enumerate(rows, 1):
         source.progress = done / max(done, total)
+        media = linked_media(custom or "")
         match [parse_id(tag) for tag in (tags or "").split(",")]:
             case [_]:  # trained from a file: the guild alone, or nothing
                 yield Message(text or "")
             case [int(message_id), int(channel_id), _]:
-                yield Message(text or "", message_id, channel_id)
+                yield Message(text or "", message_id, channel_id, media=media)
             case [int(message_id), int(thread_id), int(channel_id), _]:
-                yield Message(text or "", message_id, channel_id, thread_id)
+                yield Message(text or "", message_id, channel_id, thread_id, media=media)
             case _:
                 raise source.fault(Problem.BAD_TAGS, row=row)

@@ -12,7 +12,7 @@ import msgspec
 from bot.formats import table
 from bot.formats.columns import column_name
 from bot.formats.document import Document
-from bot.formats.fields import Id, parse_id
+from bot.formats.fields import Id, linked_media, parse_id
 from bot.formats.file import Location
 from bot.formats.problems import Problem
 from bot.formats.source import Source
@@ -29,9 +29,10 @@ class _Channel(msgspec.Struct):
     guild: _Numbered | None = None
 
 
-class _Message(msgspec.Struct, rename={"id": "ID", "text": "Contents"}):
+class _Message(msgspec.Struct, rename={"id": "ID", "text": "Contents", "files": "Attachments"}):
     id: Id
     text: str | None = None
+    files: str | None = None
 
 
 def is_header(cells: Iterable[str]) -> bool:
@@ -40,7 +41,7 @@ def is_header(cells: Iterable[str]) -> bool:
 
 def read(source: Source) -> Iterator[Message]:
     if isinstance(path := source.file.path, BufferedRandom):  # nothing says which channel it is
-        yield from (Message(text, id_) for id_, text in _messages(source))
+        yield from _messages(source)
         return
     paths = source.file.channels or (path,)
     author = _author(source)
@@ -51,11 +52,12 @@ def read(source: Source) -> Iterator[Message]:
                 found = Document(_beside(source, about, cleanup)).read(_Channel)
                 channel, reason = found.id or 0, _reason_to_skip(found, source.guild_id)
             part = _beside(source, path, cleanup) if source.file.channels else source
-            for id_, text in _messages(part):
+            for message in _messages(part):
                 if reason:
                     source.skipped[reason] += 1
                 else:
-                    yield Message(text, id_, channel, author_id=author)
+                    message.channel_id, message.author_id = channel, author
+                    yield message
         source.progress = (done + 1) / len(paths)
 
 
@@ -67,10 +69,11 @@ def _reason_to_skip(channel: _Channel, guild_id: int) -> str | None:
     return None
 
 
-def _messages(source: Source) -> Iterator[tuple[int, str]]:
+def _messages(source: Source) -> Iterator[Message]:
     if source.head.lstrip().startswith("["):
         document = Document(source)
-        yield from ((it.id or 0, it.text or "") for it in document.messages(_Message))
+        for it in document.messages(_Message):
+            yield Message(it.text or "", it.id or 0, media=linked_media(it.files or ""))
         document.finish()
         return
     shape = table.shape(source)
@@ -79,7 +82,7 @@ def _messages(source: Source) -> Iterator[tuple[int, str]]:
         row = dict(zip(names, cells, strict=False))
         if not (id_ := parse_id(row.get("id", "").strip())):
             raise source.fault(Problem.BAD_ID, line=line, key="ID")
-        yield id_, row.get("contents", "")
+        yield Message(row.get("contents", ""), id_, media=linked_media(row.get("attachments", "")))
 
 
 def _author(source: Source) -> int:

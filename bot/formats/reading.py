@@ -85,7 +85,7 @@ class Reading:
         message = None
         try:
             for message in messages:
-                if 0 < len(message.text) <= MAX_MESSAGE:
+                if (message.text or message.media) and len(message.text) <= MAX_MESSAGE:
                     if not message.text.isascii():
                         message.text = _HALF_EMOJI.sub("", message.text)
                     yield message

@@ -1,4 +1,8 @@
-"""From stored rows to a segment."""
+"""From stored rows to a segment.
+
+Each reference to media gets a row of its own, with its message's id and words, on a *shelf*: an
+origin that no scope of text includes. So it is found, hidden and forgotten just as text is.
+"""
 
 from collections.abc import Sequence
 from itertools import chain, compress
@@ -6,15 +10,17 @@ from itertools import chain, compress
 import numpy as np
 
 from bot.chain.arrays import nbytes
-from bot.chain.messages import Messages
+from bot.chain.messages import Columns, Messages
 from bot.chain.segment import Segment
 from bot.chain.suffixes import Suffixes
 from bot.store.learned import Page
 from bot.store.members import DELETED_USER
 from bot.text import without_numbers
+from bot.text.media import MARK, Kind, words_in
 
 DEPTH = 4
 
+_WORDS_WITH_MEDIA = 50
 _JOIN_FROM = 16 << 20
 """Bytes of pages. Each has its own copy of the common words, which joining them saves."""
 
@@ -28,9 +34,8 @@ class Builder:
             self.add(page)
 
     def add(self, page: Page) -> None:
-        columns = page.columns
-        # An earlier release stored private numbers, and the messages of deleted accounts.
-        texts = list(map(without_numbers, page.texts))
+        columns, texts = _with_shelves(page)
+        # An earlier release stored the messages of deleted accounts.
         kept = np.fromiter(map(bool, texts), np.bool_) & (columns.authors != DELETED_USER)
         if kept.any():
             lines = (f"{text}\n".split("\n") for text in compress(texts, kept.tolist()))
@@ -46,3 +51,17 @@ class Builder:
     def _joined(self) -> Messages:
         pieces, self._pieces = self._pieces, []
         return Messages.join([(piece, np.arange(len(piece))) for piece in pieces])
+
+
+def _with_shelves(page: Page) -> tuple[Columns, list[str]]:
+    """A row for each message's words, less any private numbers, and then one for each reference."""
+    texts = [without_numbers(stored.partition(MARK)[0]) for stored in page.texts]
+    rows, origins = list(range(len(texts))), page.columns.origins.tolist()
+    for row, stored in enumerate(page.texts):
+        for reference in stored.split(MARK)[1:] if MARK in stored else ():
+            about = texts[row].split("\n")[:_WORDS_WITH_MEDIA] if texts[row] else []
+            texts.append("\n".join([reference, *words_in(reference), *about]))
+            rows.append(row)
+            origins.append(Kind.of(reference).shelf(origins[row]))
+    columns = page.columns.take(np.array(rows, np.int64))
+    return columns._replace(origins=np.array(origins, np.uint32)), texts

@@ -41,5 +41,5 @@ async def export_member(server: State, member_id: int) -> bytes:
 
 async def classic(server: State, rng: Random) -> Classic:
     return await server.read_apart(
-        lambda tx: Classic((it.text for it in learned.messages(tx)), rng)
+        lambda tx: Classic((it.text for it in learned.messages(tx) if it.text), rng)
     )

@@ -44,8 +44,8 @@ class Inbox:
 
     def drop_additions(self) -> bool:
         """Keep only what erases, and say whether there was more."""
-        had_more = bool(self.posts) or any(message.text for message in self.messages)
-        self.messages = [replace(it, text="") for it in self.messages if it.edited]
+        had_more = bool(self.posts) or any(it.text or it.media for it in self.messages)
+        self.messages = [replace(it, text="", media=()) for it in self.messages if it.edited]
         self.synced, self.posts = {}, {}
         return had_more
 

@@ -85,16 +85,16 @@ async def reply(
 
 async def recall(server: State, origins: Iterable[int], post_id: int) -> tuple[Request, int]:
     """The request behind a post, and the channel that it was narrowed to."""
-    post = await _find(server, post_id)
+    post = await find_post(server, post_id)
     seed = "" if post.seed is None else await server.think(origins, lookup.spell, post.seed)
     return Request(seed, post.words, post.order, post.position, post.authors), post.channel
 
 
 async def sources(server: State, origins: Collection[int], post_id: int, text: str) -> Sources:
     """`text` is the post as Discord has it, since none of it is kept here."""
-    ids = (await _find(server, post_id)).sources
+    ids = (await find_post(server, post_id)).sources
     shown = await _origins_of(server, ids, origins)
-    words = await server.think(origins, attribution.credit, text, list(shown)) if shown else {}
+    words = await server.browse(origins, attribution.credit, text, list(shown)) if shown else {}
     return Sources(shown, words, len(ids))
 
 
@@ -103,7 +103,7 @@ async def forget_sources(
 ) -> tuple[int, int]:
     """Only those in channels that whoever asks moderates. Say how many went, and how many stay."""
     await server.settle()
-    found = await _origins_of(server, (await _find(server, post_id)).sources, server.origins)
+    found = await _origins_of(server, (await find_post(server, post_id)).sources, server.origins)
     ids = [id_ for id_, origin in found.items() if moderates(origin.channel)]
     await server.write(withdrawals.forget, ids)
     return len(ids), len(found) - len(ids)
@@ -138,7 +138,7 @@ async def _look_up(server: State, post_id: int) -> Post | None:
     return waiting or await server.read(posts.get, post_id)
 
 
-async def _find(server: State, post_id: int) -> Post:
+async def find_post(server: State, post_id: int) -> Post:
     if post := await _look_up(server, post_id):
         return post
     raise RefusedError(Reason.POST_EXPIRED)

@@ -7,9 +7,11 @@ from collections.abc import Callable, Collection, Coroutine, Iterable
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from bot.message import Message
-from bot.servers import exporting, importing, saying
+from bot.servers import exporting, importing, media, saying
 from bot.servers.state import Question, State, Work
 from bot.speech import babbling, lookup, quiz, scoring
+from bot.speech.media import title
+from bot.speech.replies import gestures
 from bot.store import channels, cursors, guilds, members, origins, preferences, shares, withdrawals
 
 P = ParamSpec("P")
@@ -45,6 +47,16 @@ class Server(State):
     alias_post = saying.alias_post
     quiz = _thinks(quiz.ask)
     babble = _thinks(babbling.babble)
+
+    # Pictures, GIFs and stickers
+    gif = media.gif
+    pictures = media.pictures
+    title = _thinks(title)
+    instead_of_words = media.instead_of_words
+    fitting_emoji = _thinks(gestures.fitting_emoji)
+    keep_repost = media.keep_repost
+    keep_meme = media.keep_meme
+    recall_meme = media.recall_meme
 
     # Looking things up
     complete = _thinks(lookup.complete)
@@ -83,6 +95,7 @@ class Server(State):
     speak_only_in = _writes(preferences.speak_only_in)
     hush = _writes(preferences.hush)
     switch_consent = _writes(preferences.switch_consent)
+    switch_media = _writes(preferences.switch_media)
     block = _writes(preferences.block)
     unblock = _writes(preferences.unblock)
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from random import Random
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -23,6 +23,7 @@ from bot.store.database import Database
 from bot.store.origins import Origin
 from bot.store.transaction import Transaction
 from bot.text import Blocklist
+from bot.text.media import Kind
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -78,17 +79,33 @@ class State:
         self, origins: Iterable[int], work: Question[P, T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Run `work` in a worker thread, on the messages in some origins."""
+
+        def on_some(visible: Visible) -> T:
+            if not visible.index.messages:
+                raise NothingLearnedError
+            return work(visible, *args, **kwargs)
+
+        return await self.browse(origins, on_some)
+
+    async def browse(
+        self, origins: Iterable[int], work: Question[P, T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Like `think`, for work on media, which needs no text."""
         scope = Scope(frozenset(origins))
         if not scope.origins:
             raise NothingLearnedError
-
-        notes = self._notes.recall(scope, Notes)
+        notes, rng = self._notes.recall(scope, Notes), self._rng
 
         def answer(whole: Index) -> T:
+            def shelf(*kinds: Kind) -> Scope:
+                return Scope(frozenset(it.shelf(id_) for it in kinds for id_ in scope.origins))
+
+            @cache
+            def media(kind: Kind) -> Index:
+                return whole.within(shelf(*Kind)).within(shelf(kind))  # one scope to remember
+
             with deadline.running():
-                if not (index := whole.within(scope)).messages:
-                    raise NothingLearnedError
-                visible = Visible(index, scope, self.blocklist, notes, self._rng)
+                visible = Visible(whole.within(scope), scope, self.blocklist, notes, rng, media)
                 return work(visible, *args, **kwargs)
 
         return await self.cache.use(answer)

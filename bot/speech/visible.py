@@ -1,6 +1,7 @@
 """What one question may see."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from bot.chain.index import Index
 from bot.chain.segment import Scope
 from bot.errors import Reason, RefusedError
 from bot.text import Blocklist
+from bot.text.media import Kind
 
 _REMEMBERED_SAYINGS = 300
 _REMEMBERED_REACTIONS = 120
@@ -49,3 +51,5 @@ class Visible:
     blocklist: Blocklist
     notes: Notes
     rng: Random
+    shelf: Callable[[Kind], Index] = lambda _: Index()
+    """The same messages' pictures, GIFs or stickers; see `index.building`."""

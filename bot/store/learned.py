@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import accumulate, repeat
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from bot.message import Message
 from bot.store import journal
 from bot.store.transaction import AMONG, Transaction, listed
 from bot.text import join
+from bot.text.media import MARK
 
 LAST_ID = 2**63 - 1
 PAGE_BYTES = 1_200_000
@@ -35,13 +36,13 @@ _BLANKED = "bytes = zeroblob(length(bytes))"
 class Page(NamedTuple):
     columns: Columns
     texts: list[str]
-    """Each has a word on each line."""
+    """As `add` was given them."""
     reached: int | None
     """The last serial that was read, unless that was all."""
 
 
 def add(tx: Transaction, messages: Sequence[Message], origins: list[int], texts: list[str]) -> None:
-    """Each text has a word on each line."""
+    """Each text has a word on each line, and then any references to media."""
     encoded = list(map(str.encode, texts))
     sizes = list(map(len, encoded))
     starts = accumulate(sizes, initial=0)
@@ -103,17 +104,39 @@ def _gather(tx: Transaction, source: str, *parameters: object) -> list[list[Any]
     return [*map(msgspec.json.decode, columns), texts.split("\n\n") if texts else []]
 
 
-def link(tx: Transaction, links: Mapping[int, int]) -> None:
-    """Give stored messages the reply links that they lack. Nothing else about them changes.
+def fill_in(tx: Transaction, details: Mapping[int, tuple[int, str]]) -> None:
+    """Give stored messages the reply link, and the references to media, that they lack."""
 
-    They are stored anew, as that is the only change that an index can follow.
-    """
-    source = f"{_BY_ID} WHERE NOT answers"
-    ids, origins, authors, _, _, texts = _gather(tx, source, listed(links))
-    if erase(tx, ids):
-        pairs = zip(ids, authors, strict=True)
-        linked = [Message("", id_, author_id=by, reply_to=links[id_]) for id_, by in pairs]
-        add(tx, linked, origins, texts)
+    def filled(id_: int, answers: int, text: str) -> tuple[int, str]:
+        link, references = details[id_]
+        return answers or link, text if MARK in text else text + references
+
+    _amend(tx, list(details), filled)
+
+
+def erase_media(tx: Transaction) -> None:
+    holding = "FROM messages CROSS JOIN texts USING (serial) WHERE guild = ?1 AND instr(bytes, ?)"
+    ((ids,),) = tx.run(f"SELECT json_group_array(id) {holding}", MARK.encode())
+    _amend(tx, msgspec.json.decode(ids), lambda _, answers, text: (answers, text.split(MARK)[0]))
+
+
+def _amend(
+    tx: Transaction, ids: Sequence[int], change: Callable[[int, int, str], tuple[int, str]]
+) -> None:
+    """Store messages anew, as that is the only change that an index can follow."""
+    for start in range(0, len(ids), _AT_ONCE):
+        changed, kept = [], []
+        columns = _gather(tx, _BY_ID, listed(ids[start : start + _AT_ONCE]))
+        for id_, origin, author, answers, _, text in zip(*columns, strict=True):
+            link, amended = change(id_, answers, text)
+            if (link, amended) != (answers, text):
+                changed.append(id_)
+                if amended:
+                    message = Message("", id_, author_id=author, reply_to=link)
+                    kept.append((message, origin, amended))
+        erase(tx, changed)
+        if kept:
+            add(tx, *map(list, zip(*kept, strict=True)))
 
 
 def erase_all(tx: Transaction) -> None:
@@ -135,7 +158,7 @@ def _count(
 ) -> None:
     words = dict.fromkeys(origins, 0)
     for origin, text in zip(origins, texts, strict=True):
-        words[origin] += text.count("\n") + 1
+        words[origin] += text.count("\n") + (text[0] != MARK)
     tx.db.executemany(
         "UPDATE origins SET messages = messages + ?, words = words + ? WHERE id = ?",
         [(count * way, words[origin] * way, origin) for origin, count in Counter(origins).items()],
@@ -249,5 +272,12 @@ def messages(tx: Transaction, author: int | None = None) -> Iterator[Message]:
         [tx.slot, author],
     )
     for id_, origin, author_id, answers, _, text in rows:
-        words = join(text.decode().split("\n"))
-        yield Message(words, id_, author_id=author_id, origin=origin, reply_to=answers)
+        words, *media = text.decode().split(MARK)
+        yield Message(
+            join(words.split("\n")),
+            id_,
+            author_id=author_id,
+            origin=origin,
+            reply_to=answers,
+            media=tuple(media),
+        )

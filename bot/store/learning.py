@@ -5,13 +5,13 @@ The outcome depends neither on the order in which versions of a message arrive n
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 
 from bot.message import Message
 from bot.store import learned, members, origins, withdrawals
 from bot.store.origins import Origin
 from bot.store.transaction import Transaction
-from bot.text import on_lines, without_numbers
+from bot.text import media, on_lines, without_numbers
 
 LEARNED = "learned"
 KNOWN = "already known"
@@ -33,6 +33,7 @@ def learn(
     `prefixes` is `None` for one of our own exports, which comes back as it was stored.
     With `overrule`, these messages take the place of imported copies of them.
     """
+    references = partial(_references, tx, prefixes or ())
     latest = {message.id: message for message in messages}
     edits = sorted((message for message in messages if message.edited), key=lambda m: m.edited)
     latest |= {message.id: message for message in edits}
@@ -44,7 +45,7 @@ def learn(
     withdrawn = withdrawals.look_up(tx, ids)
     imported = origins.imported(tx) if overrule and stored else set()
     allows = members.gate(tx, [message.author_id for message in messages])
-    wanted, overruled, links = [], [], {}
+    wanted, overruled, details = [], [], {}
     for message in map(latest.__getitem__, ids):
         if message.edited < withdrawn.get(message.id, 0):
             outcomes[KNOWN if message.id in stored else WITHDRAWN] += 1
@@ -52,8 +53,9 @@ def learn(
         if message.id in stored:
             if stored[message.id] not in imported or stored[message.id] == origin_of(message):
                 outcomes[KNOWN] += 1
-                if message.reply_to and stored[message.id] == origin_of(message):
-                    links[message.id] = message.reply_to
+                extras = message.reply_to, references(message)
+                if any(extras) and stored[message.id] == origin_of(message):
+                    details[message.id] = extras
                 continue
             overruled.append(message.id)
         if allows(message.author_id, message.id):
@@ -61,17 +63,22 @@ def learn(
         else:
             outcomes[NO_CONSENT] += 1
     learned.erase(tx, overruled)
-    if links:
-        learned.link(tx, links)
+    learned.fill_in(tx, details)
 
     texts = on_lines([message.text for message in wanted], prefixes or ())
     if prefixes is not None:
         texts = list(map(without_numbers, texts))
+    if tx.settings.media:
+        texts = [text + references(message) for message, text in zip(wanted, texts, strict=True)]
     kept = [message for message, text in zip(wanted, texts, strict=True) if text]
     outcomes.update({LEARNED: len(kept), NO_WORDS: len(wanted) - len(kept)})
     if kept:
         learned.add(tx, kept, list(map(origin_of, kept)), list(filter(None, texts)))
     return +outcomes
+
+
+def _references(tx: Transaction, prefixes: Sequence[str], message: Message) -> str:
+    return media.storable(message.text, message.media, prefixes) if tx.settings.media else ""
 
 
 def observe(tx: Transaction, messages: Sequence[Message]) -> None:

@@ -9,11 +9,12 @@ from bot.chain.index import Excerpt
 from bot.chain.walk import Position
 from bot.store.transaction import Transaction
 from bot.store.withdrawals import id_at
+from bot.text.media import Style
 
 KEPT_DAYS = 90
 
 
-class Post(msgspec.Struct):
+class Post(msgspec.Struct, omit_defaults=True):
     seed: list[Excerpt] | None
     """Places where the seed was written, which are all that is kept of it."""
     sources: list[int]
@@ -23,6 +24,9 @@ class Post(msgspec.Struct):
     position: Position | None
     authors: tuple[int, ...]
     channel: int
+    style: Style | None = None
+    picture: int = 0
+    """For a meme, the id of the message or upload that was chosen for it, if one was."""
 
 
 def save(tx: Transaction, posts: Mapping[int, Post]) -> None:

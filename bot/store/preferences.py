@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from bot.errors import Reason, RefusedError
 from bot.settings import SERVER, Consent, Replies
-from bot.store import members
+from bot.store import cursors, learned, members
 from bot.store.transaction import Transaction
 from bot.text import Blocklist
 
@@ -31,6 +31,15 @@ def switch_consent(tx: Transaction, consent: Consent, now: int) -> bool:
         tx.settings.categories = dict.fromkeys(tx.settings.categories, now)
     members.set_consent(tx, consent)
     return changed
+
+
+def switch_media(tx: Transaction, on: bool) -> None:
+    """Switching it on has history read again, and switching it off erases every reference."""
+    change(tx, media=on)
+    if on:
+        cursors.restart(tx, tx.settings.learned)
+    else:
+        learned.erase_media(tx)
 
 
 def set_replies(tx: Transaction, /, room: int, **changes: object) -> None:

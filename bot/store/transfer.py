@@ -69,6 +69,8 @@ def restore_choices(tx: Transaction, manifest: Manifest) -> None:
     origins.confirm_public(tx, manifest.settings.public_threads)
     blocked = {*tx.settings.blocked, *manifest.settings.blocked}
     tx.settings.blocked = tuple(sorted(blocked))
+    if tx.settings.media is None:
+        tx.settings.media = manifest.settings.media
     tx.save_settings()
 
 

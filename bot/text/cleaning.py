@@ -44,11 +44,15 @@ def learnable(texts: Sequence[str], prefixes: Sequence[str]) -> list[list[str]]:
 
 def on_lines(texts: Sequence[str], prefixes: Sequence[str]) -> list[str]:
     """The same with a word on each line, as messages are stored."""
-    is_command = _prefix_pattern(tuple(prefixes), _TYPED_COMMAND).match
+    command = _prefix_pattern(tuple(prefixes), _TYPED_COMMAND).match
     return [
-        "" if is_command(text) else _parted(text) if _is_plain(text) else "\n".join(_cleaned(text))
+        "" if command(text) else _parted(text) if _is_plain(text) else "\n".join(_cleaned(text))
         for text in texts
     ]
+
+
+def is_command(text: str, prefixes: Sequence[str]) -> bool:
+    return bool(_prefix_pattern(tuple(prefixes), _TYPED_COMMAND).match(text))
 
 
 def _parted(text: str) -> str:
@@ -95,14 +99,15 @@ def _cleaned(text: str) -> list[str]:
     to do so goes on for long, and that one is not worth learning.
     """
     for _ in range(_MOST_PASSES):
-        words = _storable_words(_without_blocks(without_controls(text)))
+        words = _storable_words(without_blocks(without_controls(text)))
         before, text = text, join(words)
         if text == before or _is_plain(text):
             return words
     return []
 
 
-def _without_blocks(text: str) -> str:
+def without_blocks(text: str) -> str:
+    """Less its spoilers, code blocks, quoted lines and the addresses of masked links."""
     if "||" in text or "```" in text:
         text = _HIDDEN.sub(lambda found: found[1] or " ", text)
     if "\n" in text or _LINE_START.match(text):

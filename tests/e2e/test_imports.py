@@ -9,6 +9,7 @@ from filelock import FileLock
 
 from tests.formats import samples
 from tests.loopback import File, until
+from tests.loopback.media import Attachment
 
 
 def rows(messages):
@@ -224,9 +225,9 @@ async def test_uploads_good_bad_and_hostile(discord, server, bot, monkeypatch):
         assert cause in refusal
         assert "hidd" not in refusal
 
-    host = discord.host
+    payload = Attachment.payload
     with monkeypatch.context() as patch:
-        patch.setattr(discord, "host", lambda file: host(file) | {"size": 10**8 + 1})
+        patch.setattr(Attachment, "payload", lambda it: payload(it) | {"size": 10**8 + 1})
         downloads = len(discord.requested("attachment"))
         assert "at most 100 MB" in await upload(server, "large.txt", b"hidden")
         assert len(discord.requested("attachment")) == downloads

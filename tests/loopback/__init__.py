@@ -58,6 +58,10 @@ otherwise only the state changes. Permissions go by discord.py's names.
     channel.seed(texts, *authors, ago=None)     old history in bulk, with no events; gives Messages
     channel.post(author, text, reply_to=None, forward=None, webhook=False, kind=0)
         f"{guild.me.mention} hello" mentions the bot. To reply to it, reply_to=reply.message
+        files=[File("cat.png", data, spoiler=False)], whose addresses last a day; stickers=[sticker]
+    guild.add_emoji(name, picture), whose str() is its tag; guild.add_sticker(name)
+    message.carry(files, stickers), react(member, emoji)     no event: for seeded history too
+    message.remove_files(), attachments, stickers, reactions ({emoji: members})
     message.edit(text), pin(), delete(), url; channel.bulk_delete(messages); channel.messages
 
 Members use the bot. Each call gives a Reply once there is more than a deferral. It raises
@@ -97,7 +101,7 @@ Each of the first four also takes channel=, after= (requests spared first) and t
 
 from tests.loopback.errors import NotOfferedError, UnansweredError
 from tests.loopback.faults import RateLimit
-from tests.loopback.messages import File
+from tests.loopback.media import File
 from tests.loopback.process import BotProcess
 from tests.loopback.server import Discord
 from tests.loopback.usual import UsualServer

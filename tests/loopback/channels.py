@@ -72,9 +72,21 @@ class Channel:
         self.last_message_id = max([self.last_message_id, *ids[-1:]])
         return seeded
 
-    def post(self, author, text, *, reply_to=None, forward=None, webhook=False, kind=0):
+    def post(
+        self,
+        author,
+        text="",
+        *,
+        files=(),
+        stickers=(),
+        reply_to=None,
+        forward=None,
+        webhook=False,
+        kind=0,
+    ):
         """Say something now. Mentions are read from the text; `kind` is Discord's message type."""
         message = Message(self.discord.clock.new_id(), self, author, text, {"type": kind})
+        message.carry(files, stickers)
         if reply_to:
             message.make_reply(reply_to)
         if forward:
@@ -105,6 +117,8 @@ class Channel:
 
     def remove(self, message):
         assert self.find(message.id) is message, f"{message} is not in {self}"
+        for attachment in message.attachments:
+            attachment.delete()
         del self.messages[bisect_left(self.messages, message.id, key=BY_ID)]
 
     def bulk_delete(self, messages):

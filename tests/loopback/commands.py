@@ -10,6 +10,7 @@ from discord import ComponentType, InteractionType
 
 from tests.loopback.errors import NotOfferedError
 from tests.loopback.interactions import Interaction, Reply
+from tests.loopback.media import Attachment
 
 SLASH_COMMAND = 1
 MESSAGE_MENU = 3
@@ -175,7 +176,7 @@ def option_value(member, channel, option, value, resolved):
                 resolved.setdefault("members", {})[str(value.id)] = payload
             return str(value.id)
         case Option.attachment:
-            attachment = channel.discord.host(value)
+            attachment = Attachment(channel.discord, value).payload()
             resolved.setdefault("attachments", {})[attachment["id"]] = attachment
             return attachment["id"]
         case kind:

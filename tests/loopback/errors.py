@@ -23,3 +23,8 @@ class NotOfferedError(AssertionError):
 
 class UnansweredError(AssertionError):
     """The member saw "The application did not respond", or a bot that thinks for ever."""
+
+
+def permitted(condition):
+    if not condition:
+        raise ApiError(403, 50013, "Missing Permissions")

@@ -6,6 +6,7 @@ from discord import ChannelType, Permissions
 
 from tests.loopback.channels import Channel
 from tests.loopback.clock import MILLISECOND, created_at
+from tests.loopback.media import Emoji, Sticker
 from tests.loopback.members import Member, Role
 
 EVERYONE_MAY = (
@@ -16,6 +17,8 @@ EVERYONE_MAY = (
     "use_application_commands",
     "embed_links",
     "attach_files",
+    "add_reactions",
+    "external_emojis",
     "connect",
 )
 
@@ -32,6 +35,8 @@ class Guild:
         self.channels = []
         self.threads = []
         self.members = {}
+        self.emojis = []
+        self.stickers = []
         permissions = Permissions(**dict.fromkeys(EVERYONE_MAY, True))
         self.everyone = Role(self, self.id, "@everyone", permissions, 0)
         self.roles = [self.everyone]
@@ -73,6 +78,18 @@ class Guild:
         self.discord.channels[channel.id] = channel
         self.dispatch("CHANNEL_CREATE", channel.gateway_payload())
         return channel
+
+    def add_emoji(self, name, picture=b""):
+        emoji = Emoji(self, self.discord.next_id(), name, picture)
+        self.emojis.append(emoji)
+        self.dispatch("GUILD_EMOJIS_UPDATE", {"emojis": [e.payload() for e in self.emojis]})
+        return emoji
+
+    def add_sticker(self, name):
+        sticker = Sticker(self, self.discord.next_id(), name)
+        self.stickers.append(sticker)
+        self.dispatch("GUILD_STICKERS_UPDATE", {"stickers": [s.payload() for s in self.stickers]})
+        return sticker
 
     def join(self):
         """Invite the bot."""
@@ -129,6 +146,6 @@ class Guild:
             "channels": [channel.gateway_payload() for channel in self.channels],
             "threads": [thread.payload() for thread in self.active_threads()],
             "features": [],
-            "emojis": [],
-            "stickers": [],
+            "emojis": [emoji.payload() for emoji in self.emojis],
+            "stickers": [sticker.payload() for sticker in self.stickers],
         }

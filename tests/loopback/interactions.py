@@ -82,6 +82,8 @@ class Interaction:
         kind, data = Response(body["type"]), body.get("data") or {}
         if kind not in RESPONSES[self.kind]:
             raise ViolationError(f"{kind} cannot answer {self.kind}")
+        if data.get("sticker_ids"):
+            raise ViolationError("a response cannot carry stickers")
 
         match kind:
             case Response.channel_message:
@@ -106,6 +108,7 @@ class Interaction:
     def follow_up(self, body, files):
         self._check_token()
         limits.check_message(body, files)
+        limits.check_permissions(self.channel, body, files)
         if self.original.loading and not self.original.deleted:
             # It takes the place of "thinking…", and with it that message's visibility.
             return self._revise(self.original, body, files)
@@ -119,7 +122,9 @@ class Interaction:
         return message
 
     def edit(self, id_, body, files):
-        return self._revise(self.message(id_), body, files)
+        message = self.message(id_)
+        limits.check_permissions(self.channel, body, files)
+        return self._revise(message, body, files)
 
     def _check_token(self):
         if not self._acknowledged.is_set():

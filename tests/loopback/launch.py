@@ -23,7 +23,7 @@ TICK = 0.005
 
 def point_at(port):
     discord.http.Route.BASE = f"http://127.0.0.1:{port}/api/v10"
-    discord.asset.Asset.BASE = f"http://127.0.0.1:{port}/cdn"
+    discord.asset.Asset.BASE = f"http://127.0.0.1:{port}/api/v10/cdn"
     discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(f"ws://127.0.0.1:{port}/")
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from tests.loopback.errors import ViolationError
+from tests.loopback.errors import ViolationError, permitted
 from tests.loopback.messages import embed_texts, flattened
 
 UPLOAD_BYTES = 10 * 1024 * 1024
@@ -31,7 +31,8 @@ def check_message(body, files, editing=None):
         result.get("content") or result.get("embeds")
     ):
         raise ViolationError("a message of components cannot have content or embeds too")
-    if not files and not any(map(result.get, ("content", "embeds", "components", "attachments"))):
+    parts = ("content", "embeds", "components", "attachments", "sticker_ids")
+    if not files and not any(map(result.get, parts)):
         raise ViolationError("the message is empty", code=50006)
 
     # An edit's mentions are read afresh, by that request's own allowed_mentions.
@@ -39,6 +40,13 @@ def check_message(body, files, editing=None):
         allowed = body.get("allowed_mentions")
         if allowed is None or any(allowed.values()):
             raise ViolationError(f"the message could ping: allowed_mentions is {allowed}")
+
+
+def check_permissions(channel, body, files):
+    """What the bot may put in a message, an edit or a follow-up. A first response is exempt."""
+    permissions = channel.permissions(channel.guild.me)
+    permitted(permissions.embed_links or not body.get("embeds"))
+    permitted(permissions.attach_files or not files)
 
 
 def check_embeds(embeds):

@@ -2,9 +2,9 @@
 
 import itertools
 import re
-from dataclasses import dataclass
 
 from tests.loopback.clock import created_at
+from tests.loopback.media import Attachment
 
 REPLY = 19
 MENUS = (3, 8)
@@ -13,19 +13,11 @@ LOADING = 1 << 7
 HAS_SNAPSHOT = 1 << 14
 USER_MENTION = re.compile(r"<@!?(\d+)>")
 ROLE_MENTION = re.compile(r"<@&(\d+)>")
+CUSTOM_EMOJI = re.compile(r"<a?:(\w+):(\d+)>")
 SNAPSHOT_KEYS = (
     *("type", "content", "mentions", "mention_roles", "attachments", "embeds"),
     *("timestamp", "edited_timestamp", "flags", "components"),
 )
-
-
-@dataclass(frozen=True)
-class File:
-    """An upload, by a member or by the bot."""
-
-    name: str
-    data: bytes
-    description: str | None = None
 
 
 class Message:
@@ -51,6 +43,36 @@ class Message:
     def replies(self):
         """The bot's messages that reply to this one."""
         return [sent for sent in self.channel.sent if sent.reply_to is self]
+
+    @property
+    def attachments(self):
+        return (self.fields or {}).get("attachments", [])
+
+    @property
+    def stickers(self):
+        return (self.fields or {}).get("sticker_items", [])
+
+    @property
+    def reactions(self):
+        """Who has reacted with each emoji."""
+        return (self.fields or {}).get("reactions", {})
+
+    def carry(self, files=(), stickers=()):
+        """Add uploads and stickers, with no event."""
+        added = [Attachment(self.channel.discord, file) for file in files]
+        carried = {"attachments": self.attachments + added, "sticker_items": [*stickers]}
+        self.fields = (self.fields or {}) | carried
+
+    def react(self, member, emoji):
+        """With no event, as the bot does not ask for those."""
+        reactions = self.reactions | {str(emoji): [*self.reactions.get(str(emoji), []), member]}
+        self.fields = (self.fields or {}) | {"reactions": reactions}
+
+    def remove_files(self):
+        for attachment in self.attachments:
+            attachment.delete()
+        self.fields["attachments"] = []
+        self.edit(self.content)
 
     def edit(self, content):
         self.content = content
@@ -115,13 +137,15 @@ class Message:
             "mentions": [users[id_].payload() for id_ in mentioned if id_ in users],
             "mention_roles": ROLE_MENTION.findall(self.content),
             "mention_everyone": False,
-            "attachments": [],
             "embeds": [],
             "components": [],
             "flags": 0,
             "pinned": False,
             "tts": False,
             **(self.fields or {}),
+            "attachments": [attachment.payload() for attachment in self.attachments],
+            "sticker_items": [sticker.item() for sticker in self.stickers],
+            "reactions": [reaction_payload(*reaction) for reaction in self.reactions.items()],
         }
 
     def gateway_payload(self):
@@ -144,7 +168,6 @@ class BotMessage(Message):
         self.deleted = False
         self.reply_to = None
         self.allowed_mentions = None
-        self.files = []
         self._take(body, files)
 
     def __repr__(self):
@@ -153,6 +176,10 @@ class BotMessage(Message):
     @property
     def tts(self):
         return self.fields["tts"]
+
+    @property
+    def files(self):
+        return [attachment.file for attachment in self.attachments]
 
     @property
     def loading(self):
@@ -218,9 +245,17 @@ class BotMessage(Message):
         number(self.fields.get("components", []), itertools.count(1))
         if "attachments" in body or files:
             kept = {str(attachment["id"]) for attachment in body.get("attachments") or []}
-            pairs = zip(self.fields.get("attachments", []), self.files, strict=True)
-            self.files = [file for old, file in pairs if old["id"] in kept] + list(files)
-            self.fields["attachments"] = [self.channel.discord.host(file) for file in self.files]
+            self.fields["attachments"] = [old for old in self.attachments if str(old.id) in kept]
+            self.carry(files, self.stickers)
+
+
+def reaction_payload(emoji, members):
+    custom = CUSTOM_EMOJI.fullmatch(emoji)
+    return {
+        "emoji": {"name": custom[1], "id": custom[2]} if custom else {"name": emoji, "id": None},
+        "count": len(members),
+        "me": any(member is member.guild.me for member in members),
+    }
 
 
 def number(components, ids):

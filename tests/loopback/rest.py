@@ -7,7 +7,7 @@ from discord import ChannelType
 
 from tests.loopback import limits
 from tests.loopback.channels import VOCAL
-from tests.loopback.errors import ApiError, ViolationError
+from tests.loopback.errors import ApiError, ViolationError, permitted
 from tests.loopback.gateway import DAILY_IDENTIFIES
 from tests.loopback.messages import EPHEMERAL, BotMessage
 
@@ -84,9 +84,11 @@ def interaction_of(discord, request):
     return discord.interactions[request.path["token"]]
 
 
-def permitted(condition):
-    if not condition:
-        raise ApiError(403, 50013, "Missing Permissions")
+def emoji_of(discord, id_):
+    for emoji in (emoji for guild in discord.guilds for emoji in guild.emojis):
+        if emoji.id == int(id_):
+            return emoji
+    raise ApiError(404, 10014, "Unknown Emoji")
 
 
 def page_size(request, smallest=1):
@@ -214,9 +216,12 @@ def send(discord, request):
     body = request.body | {"flags": request.body.get("flags", 0) & ~EPHEMERAL}
     limits.check_message(body, request.files)
     permitted(chat.may_send(chat.guild.me))
-    permitted(permissions.embed_links or not body.get("embeds"))
-    permitted(permissions.attach_files or not request.files)
+    limits.check_permissions(chat, body, request.files)
+    stickers = [s for s in chat.guild.stickers if s.id in map(int, body.get("sticker_ids", []))]
+    if len(stickers) < len(body.get("sticker_ids", [])):
+        raise ViolationError("a sticker is not one of this guild's", code=50081)
     sent = BotMessage(chat, body, request.files)
+    sent.carry(stickers=stickers)
     if reference := body.get("message_reference"):
         if not permissions.read_message_history:
             raise ApiError(403, 160002, "Cannot reply without permission to read message history")
@@ -234,6 +239,7 @@ def edit(discord, request):
     if not isinstance(found, BotMessage):
         raise ViolationError("the message is another user's", 403, 50005)
     limits.check_message(request.body, request.files, editing=found)
+    limits.check_permissions(found.channel, request.body, request.files)
     found.revise(request.body, request.files)
     return found.payload()
 
@@ -244,6 +250,18 @@ def delete(discord, request):
     if not isinstance(found, BotMessage):
         raise ViolationError("the message is another user's", 403, 50013)
     found.delete()
+
+
+@route("PUT", "/channels/{channel}/messages/{message}/reactions/{emoji}/@me")
+def react(discord, request):
+    chat, permissions = chat_of(discord, request)
+    found, emoji = message_of(discord, request), request.path["emoji"]
+    if ":" in emoji:
+        emoji = emoji_of(discord, emoji.rpartition(":")[2])
+        permitted(emoji.guild is chat.guild or permissions.external_emojis)
+    permitted(permissions.read_message_history)
+    permitted(permissions.add_reactions or str(emoji) in found.reactions)
+    found.react(chat.guild.me, emoji)
 
 
 @route("POST", "/channels/{channel}/typing")
@@ -280,4 +298,12 @@ def delete_response(discord, request):
 
 @route("GET", "/attachments/{token}/{name}")
 def attachment(discord, request):
-    return discord.files[request.path["token"]].data
+    found = discord.attachments.get(int(request.path["token"]))
+    if found is None or int(request.query["ex"], 16) < discord.clock.now().timestamp():
+        raise ApiError(404, 0, "This content is no longer available.")
+    return found.file.data
+
+
+@route("GET", r"/cdn/emojis/{token:\d+}.{kind}")
+def emoji_picture(discord, request):
+    return emoji_of(discord, request.path["token"]).picture

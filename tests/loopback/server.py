@@ -6,7 +6,6 @@ import time
 import traceback
 from datetime import timedelta
 from functools import partial
-from urllib.parse import quote
 
 from aiohttp import web
 
@@ -15,8 +14,8 @@ from tests.loopback.errors import ApiError, ViolationError
 from tests.loopback.faults import Faults, json_response
 from tests.loopback.gateway import Gateway
 from tests.loopback.guilds import Guild
+from tests.loopback.media import File
 from tests.loopback.members import Application, User
-from tests.loopback.messages import File
 from tests.loopback.rest import ROUTES, Request
 from tests.loopback.waiting import PATIENCE, until
 
@@ -37,7 +36,7 @@ class Discord:
         self.users = {}
         self.applications = {}
         self.interactions = {}
-        self.files = {}
+        self.attachments = {}
         self.sent = []
         self.requests = []
         self.violations = []
@@ -89,14 +88,6 @@ class Discord:
     def skip(self, **duration):
         """Move time on, here and for bots that start afterwards: `skip(days=8)`."""
         self.clock.ahead += timedelta(**duration)
-
-    def host(self, file):
-        """Put a file where the bot can download it, and describe it as an attachment."""
-        id_ = str(self.clock.new_id())
-        self.files[id_] = file
-        url = f"{self.api_url}/attachments/{id_}/{quote(file.name, safe='')}"
-        size = len(file.data)
-        return {"id": id_, "filename": file.name, "size": size, "url": url, "proxy_url": url}
 
     def requested(self, route, channel=None):
         """The log's entries for a route, and if given for one channel."""

@@ -29,22 +29,29 @@ async def speak(responder: Responder, allowed: bool, channel: Room | None = None
 @describe(
     chance="Percent of messages that get an unprompted reply, such as 0.5",
     mentions="Answer when mentioned or replied to",
+    reactions="Percent of messages that get an emoji reaction",
     channel=_ROOM,
 )
 async def replies(
     responder: Responder,
     chance: Range[float, 0, 100] | None = None,
     mentions: bool | None = None,
+    reactions: Range[float, 0, 100] | None = None,
     channel: Room | None = None,
 ) -> None:
     server = responder.server
-    await server.set_replies(channel.id if channel else SERVER, chance=chance, mentions=mentions)
+    room = channel.id if channel else SERVER
+    await server.set_replies(room, chance=chance, mentions=mentions, reactions=reactions)
     levels = levels_of(responder.guild, channel) if channel else []
     now = server.settings.replies_in(*levels)
     text = (
         f"{_where(channel)}, I reply unprompted to **{now.chance:g}%** of messages, and I"
         f" {'answer' if now.mentions else 'ignore'} mentions."
     )
+    if now.reactions or reactions is not None:
+        text += f" I react to **{now.reactions:g}%** with an emoji."
+    if now.reactions and not responder.own_permissions.add_reactions:
+        text += " For that I need **Add Reactions**, which I lack here."
     if now.chance and not server.settings.chance_in(*levels):
         text += " That chance holds only in channels that I learn from. Others need their own."
     if channel and not now.speak:

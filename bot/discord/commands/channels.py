@@ -69,7 +69,7 @@ async def start(
         if pick not in hidden
     }
     readable, now = readable_by(responder.member), responder.interaction.id
-    with _restarting(responder, ids):
+    with restarting(responder, ids):
         started = await responder.server.learn(seen, readable, now, history=history, shared=shared)
 
     lines = []
@@ -87,7 +87,7 @@ async def start(
 
 
 @contextmanager
-def _restarting(responder: Responder, ids: Sequence[int]) -> Iterator[None]:
+def restarting(responder: Responder, ids: Sequence[int]) -> Iterator[None]:
     """Keep sweeps from writing over cursors that change within."""
     history, guild = responder.bot.history, responder.guild
     history.stop(guild.id, ids)
@@ -152,7 +152,7 @@ async def rescan(responder: Responder, channel: Channel | None = None) -> None:
     ids = [id_ for id_ in asked if id_ in server.settings.channels]
     if not ids:
         raise UserError("There is nothing to recheck. Start with `/markov-admin learn`.")
-    with _restarting(responder, ids):
+    with restarting(responder, ids):
         await server.rescan(ids)
     await responder.send(
         f"Rechecking {listing(ids)}. `/markov-admin status` shows my progress, and any"

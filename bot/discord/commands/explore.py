@@ -99,7 +99,7 @@ async def graph(responder: Responder, word: Range[str, 1, 100] = "") -> None:
 
 def _pictures() -> Any:
     """matplotlib takes half a second and 40 MB to import, so it waits until it is needed."""
-    return import_module("bot.pictures")
+    return import_module("bot.pictures.charts")
 
 
 @slash("markov-stats", "What this channel can draw on", public=True)

@@ -81,12 +81,16 @@ async def _ask_consent(responder: Responder, author: int) -> None:
             )
 
 
-@pressed("again", public=True)
-async def again(responder: Responder, post_id: int) -> None:
+def require_sender(responder: Responder) -> None:
     if not may_send(responder.room, responder.permissions):
         raise UserError("You need to be able to send messages here to press Again.")
     if not responder.permissions.use_application_commands:
         raise UserError("You need Use Application Commands here to press Again.")
+
+
+@pressed("again", public=True)
+async def again(responder: Responder, post_id: int) -> None:
+    require_sender(responder)
     try:
         await _post(responder, *await responder.server.recall(await responder.origins(), post_id))
     except UnknownWordError:

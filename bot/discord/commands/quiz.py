@@ -7,6 +7,7 @@ from functools import partial
 
 import discord
 
+from bot.discord import posting
 from bot.discord.buttons import button, row
 from bot.discord.handlers import pressed, slash
 from bot.discord.responder import Responder
@@ -59,6 +60,7 @@ _rounds: dict[int, Round] = {}
 async def quiz(responder: Responder) -> None:
     responder.cool_down()
     question = await responder.server.quiz(await responder.origins())
+    question = question._replace(text=posting.without_foreign_emoji(responder, question.text))
     playing = Round(responder, question, int(responder.bot.clock()) + SECONDS)
     buttons = [
         button("real", responder.interaction.id, "Real", discord.ButtonStyle.primary),

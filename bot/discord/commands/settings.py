@@ -8,6 +8,7 @@ from discord.app_commands import Range, describe
 
 from bot.discord.commands.channels import notify
 from bot.discord.commands.confirming import confirm, use_confirmation
+from bot.discord.commands.media import set_media
 from bot.discord.handlers import pressed, slash
 from bot.discord.responder import Responder
 from bot.discord.wording import counted, listing, plain, series
@@ -28,6 +29,7 @@ _LISTED = 25
     cooldown="Seconds between one member's commands",
     filter_="Whether to keep slurs out of all that I post",
     order="Words of context, unless a command gives its own: low is wilder",
+    media="Keep references to pictures, GIFs and stickers, for memes and replies",
 )
 @app_commands.rename(filter_="filter")
 @app_commands.choices(order=_ORDERS)
@@ -38,18 +40,20 @@ async def settings(
     cooldown: Range[float, 0, 3600] | None = None,
     filter_: Filter | None = None,
     order: int | None = None,
+    media: bool | None = None,
 ) -> None:
     server = responder.server
     prefixes = None
     if ignore_prefixes:
         prefixes = _NAMED_PREFIXES.get(ignore_prefixes.lower(), tuple(ignore_prefixes.split()))
     await server.configure(ignore_prefixes=prefixes, cooldown=cooldown, filter=filter_, order=order)
+    notes = [] if media is None else await set_media(responder, media)
     if consent == "opt-in" and (lost := await server.lost_by_opt_in()):
         warning = f"Opt-in erases **{counted(lost, 'message')}** by members who have not opted in."
         await confirm(responder, warning, "opt-in", "Erase and switch")
         return
     changed = consent and await server.switch_consent(consent, responder.interaction.id)
-    notes = [_OPTED_IN] if consent == "opt-in" else []
+    notes += [_OPTED_IN] if consent == "opt-in" else []
     if changed and consent == "opt-out":
         notes.append("From now on I learn from everyone who has not opted out.")
         notes += await notify(responder, server.settings.learned)
@@ -77,6 +81,7 @@ def _learning(now: Settings, ignored: list[int]) -> Iterator[str]:
     if now.stopped:
         yield f"Stopped: {listing(now.stopped, _LISTED)}"
     yield f"Consent: {now.consent}"
+    yield f"Pictures, GIFs and stickers: {'on' if now.media else 'off'}"
     yield f"Notices: {'combined' if now.notice_once else 'per channel'}"
     prefixes = (
         "default" if now.ignore_prefixes == DEFAULT_PREFIXES else " ".join(now.ignore_prefixes)
@@ -113,6 +118,8 @@ def _wishes(wishes: Replies, time: float) -> str:
         facts.append("answers mentions" if wishes.mentions else "ignores mentions")
     if wishes.chance is not None:
         facts.append(f"{wishes.chance:g}% unprompted")
+    if wishes.reactions:
+        facts.append(f"{wishes.reactions:g}% reactions")
     if wishes.muted_until > time:
         facts.append(f"muted until <t:{wishes.muted_until:.0f}:f>")
     return " · ".join(facts)

@@ -9,7 +9,7 @@ from discord import ChannelType, ui
 
 from bot.discord import cards, limits, posting
 from bot.discord.buttons import button
-from bot.discord.commands import channels, sharing
+from bot.discord.commands import channels, media, sharing
 from bot.discord.handlers import pressed, slash
 from bot.discord.messages import channels_in, levels_of, speaking_channels
 from bot.discord.responder import Responder, RoomResponder
@@ -91,6 +91,11 @@ async def switch_notices(responder: Responder, once: int) -> None:
     await _redraw(responder)
 
 
+@pressed("setup-media", admin=True, in_place=True)
+async def switch_media(responder: Responder, on: int) -> None:
+    await _redraw(responder, learning=await media.set_media(responder, bool(on)))
+
+
 @pressed("setup-say", admin=True, in_place=True)
 async def say_something(responder: Responder, _: int) -> None:
     """The first page of history may still be on its way."""
@@ -157,10 +162,14 @@ def _learning(responder: Responder, notes: Sequence[str]) -> Iterator[cards.Part
     learned = filter(None, map(guild.get_channel, settings.learned))
     by_name = [it.id for it in learned if it.category_id not in settings.categories]
     notices = "Notices: combined" if settings.notice_once else "Notices: per channel"
+    pictures = "Pictures: on" if settings.media else "Pictures: off"
     yield "**Where I learn**\n-# Members get a notice, and can opt out."
     yield [_channel_menu(guild, "setup", "Pick channels", [*settings.categories, *by_name])]
     yield "\n".join(f"-# {line}" for line in notes)
-    yield [button("setup-notices", int(not settings.notice_once), notices)]
+    yield [
+        button("setup-notices", int(not settings.notice_once), notices),
+        button("setup-media", int(not settings.media), pictures),
+    ]
 
 
 def _speaking(responder: Responder, note: str) -> Iterator[cards.Part]:

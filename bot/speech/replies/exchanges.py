@@ -6,8 +6,11 @@ from functools import partial
 import numpy as np
 
 from bot.chain.arrays import Numbers, look_up
+from bot.chain.index import Row
 from bot.chain.segment import Segment
 from bot.message import SOON
+from bot.speech.visible import Visible
+from bot.text.media import Kind
 
 _SOON_IN_IDS = SOON << 22
 _MOST_SKIPPED = 20
@@ -35,6 +38,18 @@ def answers(
     found = (origins[after] == origins[asked]) & (authors[after] != authors[asked])
     found &= (links[after] == 0) & (ids[asked] > 0) & (ids[after] - ids[asked] <= _SOON_IN_IDS)
     yield waiting[found], segment, after[found]
+
+
+def answer_to(said: Row, visible: Visible) -> Row | None:
+    """By the same rule for one message, but a picture, GIF or sticker counts too, and first."""
+    places = [(visible.shelf(kind), kind.shelf(said.origin)) for kind in Kind]
+    places.append((visible.index, said.origin))
+    found = [row for index, _ in places for row in index.replies_to(said.id)[:1]]
+    following = filter(None, (index.beside(said, 1, origin) for index, origin in places))
+    after = min(following, key=lambda row: row.id, default=None)
+    if after and not after.answers and said.id > 0 and after.id - said.id <= _SOON_IN_IDS:
+        found.append(after)
+    return next((row for row in found if row.author != said.author), None)
 
 
 def _links(segment: Segment) -> Numbers:

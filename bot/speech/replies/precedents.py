@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 
 from bot.chain.arrays import Numbers, Offsets
-from bot.chain.index import Index
+from bot.chain.index import Index, Row
 from bot.chain.lexicon import BOUNDARY
 from bot.chain.segment import Segment
 from bot.chain.tally import Tally
@@ -59,7 +59,7 @@ class Precedents:
         _, which, repeats = np.unique(pairs, return_inverse=True, return_counts=True)
         share = 1 / repeats[which]
         overlap = _overlap(prompt, prompts, book)
-        alike = share * np.exp(3.5 * overlap + 4 * overlap**2 + _likeness_in_form(prompt, prompts))
+        alike = share * _likeness(prompt, prompts, overlap)
         return cls(
             Lines.join([Lines.read(*some, _WIDTH) for some in on_subject.items()]),
             given,
@@ -67,6 +67,16 @@ class Precedents:
             share * np.isin(prompts.keys[:, 0], prompt.keys[:1]),
             share * (overlap > _NEARLY_THE_SAME),
         )
+
+
+def resembling(prompt: Prompt, index: Index, draws: int, rng: Random) -> list[Row]:
+    """Messages, answered in words or not, each drawn as often as it is like the prompt."""
+    subjects, shapes = _clues(prompt)
+    found = _sample(index, shapes | subjects, rng)
+    lines = Lines.join([Lines.read(*some, _WIDTH) for some in found.items()])
+    weights = _likeness(prompt, lines, _overlap(prompt, lines, Phrasebook.of(index)))
+    rows = [(segment, row) for segment, some in found.items() for row in some.tolist()]
+    return [Row(*it) for it in rng.choices(rows, weights.tolist(), k=draws)]
 
 
 def _clues(prompt: Prompt) -> tuple[_Samples, _Samples]:
@@ -103,6 +113,10 @@ def _overlap(prompt: Prompt, lines: Lines, book: Phrasebook) -> Floats:
     ours = weights.sum() + sum(key not in prompt.counts for key in prompt.keys) * _USUAL_RARITY
     overlap: Floats = shared / np.sqrt(theirs * ours + 1e-9)
     return overlap
+
+
+def _likeness(prompt: Prompt, lines: Lines, overlap: Floats) -> Floats:
+    return np.exp(3.5 * overlap + 4 * overlap**2 + _likeness_in_form(prompt, lines))
 
 
 def _likeness_in_form(prompt: Prompt, lines: Lines) -> Floats:

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.image import imread
 
-from bot import pictures
-from bot.pictures import draw_graph, draw_matrix
+from bot.pictures import charts
+from bot.pictures.charts import draw_graph, draw_matrix
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -18,16 +18,16 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 def labels(monkeypatch):
     """The text and box of each label in the latest picture, drawn with bundled fonts only."""
     found = []
-    png = pictures._Sheet.png
+    png = charts._Sheet.png
 
     def record(sheet):
         picture = png(sheet)
         found[:] = [(t.get_text(), t.get_window_extent()) for t in sheet.figure.axes[0].texts]
         return picture
 
-    bundled = {"DejaVu Sans": pictures._fonts()["DejaVu Sans"]}
-    monkeypatch.setattr(pictures, "_fonts", lambda: bundled)
-    monkeypatch.setattr(pictures._Sheet, "png", record)
+    bundled = {"DejaVu Sans": charts._fonts()["DejaVu Sans"]}
+    monkeypatch.setattr(charts, "_fonts", lambda: bundled)
+    monkeypatch.setattr(charts._Sheet, "png", record)
     return found
 
 
@@ -85,7 +85,7 @@ def test_any_word_gets_a_meaningful_label(labels, word, shown):
 
 
 def test_a_word_needs_one_font_that_has_all_of_it(labels):
-    pictures._fonts()["STIXGeneral"] = frozenset([ord("⨳")])
+    charts._fonts()["STIXGeneral"] = frozenset([ord("⨳")])
     draw_graph("⨳", [], [("⨳\u0489", 1.0)])
     assert texts(labels) == ["⨳", "is followed by", "word 1", "100%"]
 

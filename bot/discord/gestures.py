@@ -1,0 +1,53 @@
+"""Answering a message with a GIF, a sticker, a meme or a reaction, where the bot is allowed to."""
+
+from contextlib import suppress
+
+import discord
+
+from bot.discord import memes, posting
+from bot.discord.responder import RoomResponder
+from bot.errors import HostError, RefusedError, UserError
+from bot.speech.drafting import Saying
+from bot.speech.replies import REPLY
+from bot.text.media import Kind, sticker_id
+
+
+async def answer(responder: RoomResponder, origins: set[int], prompt: str, saying: Saying) -> bool:
+    """Post something in place of `saying` if members would have, and say whether it did."""
+    server, post_id, may = responder.server, responder.post_id, responder.own_permissions
+    if not (find := await server.instead_of_words(origins, prompt, post_id)):
+        return False
+    kind = Kind.of(find.reference)
+    sticker = discord.utils.get(responder.guild.stickers, id=sticker_id(find.reference))
+    if kind is Kind.PICTURE and may.attach_files:
+        with suppress(RefusedError):  # the picture is gone
+            words = await memes.caption(responder, origins, saying.text)
+            meme, _ = await memes.make_from_any(responder, [find], words, None)
+            await server.keep_meme(post_id, find)
+            await posting.post_meme(responder, REPLY, saying, meme)
+    elif kind is Kind.GIF and may.embed_links:
+        server.keep_repost(post_id, find)
+        await posting.repost(responder, find)
+    elif sticker and sticker.available and not server.blocklist.blocks(sticker.name):
+        server.keep_repost(post_id, find)
+        await responder.send("", stickers=[sticker])
+    return responder.sent is not None
+
+
+async def react(responder: RoomResponder, message: discord.Message, prompt: str) -> None:
+    may = responder.own_permissions
+    if not (may.add_reactions and may.read_message_history):
+        return
+    try:
+        fitting = await responder.server.fitting_emoji(
+            await responder.origins(), prompt, message.id
+        )
+        await responder.confirm_reach()
+    except HostError:
+        raise
+    except UserError:
+        return
+    usable = (it for it in fitting if it[0] != "<" or posting.usable_emoji(responder, it))
+    if emoji := next(usable, None):
+        with suppress(discord.HTTPException):  # its author may have blocked the bot
+            await message.add_reaction(emoji)

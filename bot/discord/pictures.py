@@ -1,0 +1,91 @@
+"""Getting a picture from Discord. No address is stored: each comes fresh with its message."""
+
+import asyncio
+from contextlib import suppress
+
+import aiohttp
+import discord
+
+from bot.discord.messages import Learnable, home_of, is_chat, missing_permissions
+from bot.discord.responder import BaseResponder
+from bot.errors import UserError
+from bot.speech.media import Find
+from bot.text.media import is_picture
+
+MAX_MEGABYTES = 25
+
+_DOWNLOAD_SECONDS = 20
+_UNKNOWN_MESSAGE = 10008
+
+
+async def download(attachment: discord.Attachment) -> bytes:
+    if attachment.is_spoiler():
+        raise UserError("That picture is a spoiler, and a meme would give it away.")
+    if attachment.size > MAX_MEGABYTES * 10**6:
+        raise UserError(f"That file is too large. The limit is {MAX_MEGABYTES} MB.")
+    try:
+        async with asyncio.timeout(_DOWNLOAD_SECONDS):
+            return await attachment.read()
+    except (discord.HTTPException, aiohttp.ClientError, TimeoutError):
+        raise UserError("Discord did not give me that picture. Please try again.") from None
+
+
+async def picture_in(responder: BaseResponder, message: discord.Message) -> discord.Attachment:
+    """One of a message's pictures, if its author allows that. Anyone may use their own."""
+    pictures = [it for it in message.attachments if is_picture(it.filename) and not it.is_spoiler()]
+    if not pictures:
+        raise UserError("That message has no uploaded picture, other than a spoiler.")
+    author = message.author
+    if not (
+        author.bot or author.id == responder.member.id or await _consents(responder, author.id)
+    ):
+        raise UserError("I may not use that member's pictures.")
+    return responder.bot.servers.rng.choice(pictures)
+
+
+async def fetch_again(responder: BaseResponder, message_id: int) -> discord.Attachment:
+    """The picture in a message of the responder's own room."""
+    responder.require("read_message_history")
+    try:
+        return await picture_in(responder, await responder.room.fetch_message(message_id))
+    except discord.NotFound:
+        raise UserError("I no longer have that picture. Try `/markov-meme` with it.") from None
+
+
+async def fetch_found(responder: BaseResponder, find: Find) -> discord.Attachment:
+    """One of the server's own pictures.
+
+    An imported file may be wrong about a message's channel and author, so Discord's word is taken.
+    """
+    server, origin = responder.server, responder.server.origins.get(find.origin)
+    with suppress(discord.HTTPException):
+        if origin and find.message > 0 and _may_show(responder, origin.channel):
+            room = responder.bot.get_partial_messageable(origin.room, guild_id=server.id)
+            if origin.thread and await _home_of(responder, origin.thread) != origin.channel:
+                raise UserError("That picture is not where it was said to be.")
+            try:
+                message = await room.fetch_message(find.message)
+            except discord.NotFound as error:
+                if error.code == _UNKNOWN_MESSAGE and origin.mirror:
+                    server.hear_deleted([find.message])
+                raise
+            if is_chat(message) and await _consents(responder, message.author.id):
+                return await picture_in(responder, message)
+    raise UserError("That picture is gone, or may not be shown here.")
+
+
+async def _consents(responder: BaseResponder, author: int) -> bool:
+    return (await responder.server.standing(author)).learned
+
+
+def _may_show(responder: BaseResponder, channel_id: int) -> bool:
+    channel = responder.guild.get_channel(channel_id)
+    readable = isinstance(channel, Learnable) and not missing_permissions(channel)
+    return readable and channel_id in responder.reach.channels
+
+
+async def _home_of(responder: BaseResponder, thread_id: int) -> int:
+    """Discord lists only active threads, and the rest have to be asked for."""
+    return home_of(
+        responder.guild.get_thread(thread_id) or await responder.bot.fetch_channel(thread_id)
+    )

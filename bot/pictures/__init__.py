@@ -1,0 +1,1 @@
+"""Charts and memes. Their libraries are slow to load: import a module when it is first needed."""

@@ -1,0 +1,123 @@
+"""From a member's file, which may be anything, to small upright frames with no metadata."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+from PIL import ExifTags, Image, ImageSequence, UnidentifiedImageError
+
+from bot.errors import UserError
+
+# The limits hold decoding to about 250 MB. An ordinary JPEG is shrunk as it is decoded; the rest
+# are held whole, and some several times over.
+_MEGAPIXELS = {"JPEG": 52, "PNG": 26, "WEBP": 13, "GIF": 13}
+_PROGRESSIVE_MEGAPIXELS = 26
+_MOST_SCANS = 100  # each is a pass over a progressive JPEG, and encoders make about ten
+_SCAN_MARK = b"\xff\xda"
+
+_MOST_FRAMES = 1000
+_MOST_ANIMATED_PIXELS = 150_000_000
+_BAND = 64
+
+_Turn = Image.Transpose
+_UPRIGHT = {
+    2: _Turn.FLIP_LEFT_RIGHT,
+    3: _Turn.ROTATE_180,
+    4: _Turn.FLIP_TOP_BOTTOM,
+    5: _Turn.TRANSPOSE,
+    6: _Turn.ROTATE_270,
+    7: _Turn.TRANSVERSE,
+    8: _Turn.ROTATE_90,
+}
+_SIDEWAYS = (5, 6, 7, 8)
+
+# A GIF's later frames may claim any size, and Pillow makes room for one before we could look.
+Image.MAX_IMAGE_PIXELS = max(_MEGAPIXELS.values()) * 10**6
+warnings.filterwarnings("error", category=Image.DecompressionBombWarning)
+
+Size = tuple[int, int]
+
+
+class Picture:
+    """An opened file. Whatever is wrong with it is a `UserError`, now or while frames are read."""
+
+    def __init__(self, data: bytes) -> None:
+        with _refusing():
+            self._image = image = Image.open(io.BytesIO(data), formats=list(_MEGAPIXELS))
+            # A camera's JPEG may hold more images, such as a depth map, and is then called MPO.
+            self._format = "JPEG" if image.format == "MPO" else str(image.format)
+            self._check_size()
+            if (
+                self._format == "JPEG"
+                and self._progressive
+                and data.count(_SCAN_MARK) > _MOST_SCANS
+            ):
+                raise ValueError("too many scans")
+            self._orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+            self.animated = self._format != "JPEG" and getattr(image, "is_animated", False)
+        self._whole = image.size
+
+    @property
+    def _progressive(self) -> bool:
+        return bool(self._image.info.get("progressive"))
+
+    def fitted(self, box: Size) -> Size:
+        """Its upright size, when made as large as fits in a box."""
+        width, height = self._turned(self._whole)
+        scale = min(box[0] / width, box[1] / height)
+        return max(1, round(width * scale)), max(1, round(height * scale))
+
+    def frames(self, size: Size) -> Iterator[tuple[Image.Image, int]]:
+        """Each frame in RGBA, with its milliseconds. A very long animation is cut short."""
+        pixels = self._whole[0] * self._whole[1]
+        count = min(_MOST_FRAMES, _MOST_ANIMATED_PIXELS // pixels) if self.animated else 1
+        with _refusing():
+            self._image.draft("RGB", self._turned(size))
+            for frame in islice(ImageSequence.Iterator(self._image), count):
+                self._check_size()
+                small = _resized(frame, self._turned(size))
+                if self._orientation in _UPRIGHT:
+                    small = small.transpose(_UPRIGHT[self._orientation])
+                duration = round(frame.info.get("duration") or 0)
+                yield small, duration if duration > 10 else 100  # as browsers play it
+
+    def _turned(self, size: Size) -> Size:
+        return (size[1], size[0]) if self._orientation in _SIDEWAYS else size
+
+    def _check_size(self) -> None:
+        limit = _PROGRESSIVE_MEGAPIXELS if self._progressive else _MEGAPIXELS[self._format]
+        width, height = self._image.size
+        if width * height > limit * 10**6 or max(width, height) > 2**15:
+            raise UserError(
+                f"That picture is too large, at {width:,} × {height:,} pixels. "
+                f"The limit for its kind is {limit} megapixels."
+            )
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except UserError:
+        raise
+    except UnidentifiedImageError:
+        raise UserError("That file is not a JPEG, PNG, GIF or WebP picture.") from None
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning, MemoryError):
+        raise UserError("That picture is too large. Try a smaller copy.") from None
+    except Exception:  # Pillow's decoders raise a dozen kinds
+        raise UserError("That picture is damaged, so I can't read it.") from None
+
+
+def _resized(frame: Image.Image, size: Size) -> Image.Image:
+    """Shrink a band at a time, as converting a large frame whole would take two more copies."""
+    factor = max(1, min(frame.width // size[0], frame.height // size[1]))
+    mode = "RGBA" if frame.has_transparency_data else "RGB"
+    reduced = Image.new(mode, (-(-frame.width // factor), -(-frame.height // factor)))
+    for top in range(0, frame.height, _BAND * factor):
+        band = frame.crop((0, top, frame.width, min(frame.height, top + _BAND * factor)))
+        if band.mode == "I;16":  # converting would clip it to white
+            band = band.point(lambda value: value / 256)
+        reduced.paste(band.convert(mode).reduce(factor), (0, top // factor))
+    return reduced.resize(size, Image.Resampling.BICUBIC).convert("RGBA")

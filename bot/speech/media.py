@@ -1,0 +1,112 @@
+"""Choosing among a server's pictures and GIFs, by their own words and the talk around them."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from bot.chain.index import Index, Row
+from bot.chain.lexicon import key_of
+from bot.message import SOON
+from bot.speech.loose import respelled
+from bot.speech.visible import Visible
+from bot.text import fold, is_word, join, split
+from bot.text.media import Kind, unshelved
+
+_SEED_WORDS = 8
+_SAMPLED = 40
+_OWN_WORD = 4
+"""A word of its link or its message counts this many times one that was said next to it."""
+
+
+class Find(NamedTuple):
+    """A picture, GIF or sticker that may be posted."""
+
+    reference: str
+    message: int
+    origin: int
+    fits: bool = True
+    """False if it has nothing to do with the seed."""
+
+
+def choose(visible: Visible, kind: Kind, seed: str, count: int) -> list[Find]:
+    """The best fits first, with some luck, and by preference not what was lately first."""
+    shelf, rng = visible.shelf(kind), visible.rng
+    words = respelled(split(seed)[:_SEED_WORDS], [shelf, visible.index], visible.blocklist)
+    keys = list(dict.fromkeys(map(key_of, words)))
+    fits = dict.fromkeys(shelf.sample(_SAMPLED, rng), 0.0) | _fits(visible, kind, keys)
+
+    def merit(row: Row) -> float:
+        luck = rng.uniform(0.6, 1) / (2 if _trace(row) in visible.notes.said else 1)
+        return (fits[row] + 0.001) * luck
+
+    chosen: list[Find] = []
+    for row in sorted(fits, key=merit, reverse=True):
+        if len(chosen) < count and (find := allowed(visible, row)):
+            if not chosen:
+                visible.notes.said.append(_trace(row))
+            chosen.append(find._replace(fits=not keys or fits[row] > 0))
+    return chosen
+
+
+def allowed(visible: Visible, row: Row) -> Find | None:
+    """A blocked phrase in its link or its message keeps it out."""
+    reference, *words = row.words
+    if visible.blocklist.blocks(unquote(reference)) or visible.blocklist.blocks(join(words)):
+        return None
+    return Find(reference, row.id, unshelved(row.origin))
+
+
+def title(visible: Visible, caption: str, seed: str) -> str:
+    """The word that a caption is about: the seed's, or its rarest that is not a slip of the pen."""
+    asked = set(map(key_of, split(seed)))
+
+    def rank(word: str) -> tuple[bool, bool, bool, int, int]:
+        count = visible.index.count(key := key_of(word))
+        return key in asked, word.isalpha(), count > 1, -count, len(word)
+
+    return max(filter(is_word, map(fold, split(caption))), key=rank, default="")
+
+
+def _fits(visible: Visible, kind: Kind, keys: list[int]) -> dict[Row, float]:
+    """Rare words count most."""
+    shelf, text = visible.shelf(kind), visible.index
+    rarity = {
+        key: math.log(
+            2 + (shelf.messages + text.messages) / (1 + shelf.count(key) + text.count(key))
+        )
+        for key in keys
+    }
+    runs = dict.fromkeys([tuple(keys), *((key,) for key in keys)] if keys else [])
+    around: defaultdict[Row, set[int]] = defaultdict(set)
+    for run in runs:
+        for row in _rows_with(visible, shelf, run):
+            around.setdefault(row, set())
+        for said in _rows_with(visible, text, run):
+            for row in _next_to(said, shelf, kind):
+                around[row].update(run)
+    return {
+        row: sum(rarity[key] * (_OWN_WORD if key in own else key in near) for key in keys)
+        for row, near in around.items()
+        for own in [row.keys]
+    }
+
+
+def _rows_with(visible: Visible, index: Index, run: Iterable[int]) -> Iterator[Row]:
+    for segment, positions in index.occurrences(list(run)).sample(_SAMPLED, visible.rng):
+        yield from (Row.at(segment, position) for position in positions.tolist())
+
+
+def _next_to(said: Row, shelf: Index, kind: Kind) -> Iterator[Row]:
+    """What answers a message, and what was posted just before and after it."""
+    yield from shelf.replies_to(said.id)[:_SAMPLED]
+    for way in (-1, 1):
+        row = shelf.beside(said, way, kind.shelf(said.origin))
+        if row and said.id > 0 and abs(row.id - said.id) >> 22 <= SOON:
+            yield row
+
+
+def _trace(row: Row) -> int:
+    """The same for a GIF that was posted twice."""
+    return hash(tuple(row.keys[:1])) if Kind.of(row.words[0]) is Kind.GIF else row.id

@@ -1,0 +1,108 @@
+"""`/markov-meme`, "Make a meme" and their buttons."""
+
+import pytest
+
+from tests.e2e.gallery import colour_of, picture, start
+from tests.e2e.markers import admin
+from tests.loopback import File
+from tests.pictures.samples import animation, hostile, noise, opened, plain
+
+
+async def test_a_given_picture_needs_no_setting_and_again_keeps_it(server, bot):
+    await start(server, bot, media=False)
+    room, alice, bob = server.bot_commands, server.alice, server.bob
+    post = await alice.slash(
+        room, "markov-meme", picture=picture("red"), seed="rain", style="poster"
+    )
+    for meme in (post, again := await bob.press(post, "Again"), await bob.press(again, "Again")):
+        assert (colour_of(meme), meme.ephemeral) == ("red", False)
+        assert "rain" in meme.files[0].description
+        assert opened(meme.files[0].data).getpixel((3, 3)) == (0, 0, 0)
+    assert "discord.com/channels" in (await bob.press(post, "Sources")).text
+
+    moving = File("a.gif", animation([noise((40, 30), n) for n in range(3)]))
+    post = await alice.slash(room, "markov-meme", picture=moving)
+    assert opened(post.files[0].data).n_frames == 3
+    await bot.restart()
+    assert "no longer have that picture" in (await bob.press(post, "Again")).content
+
+
+async def test_the_menu_fetches_its_message_again_and_respects_its_author(server, bot):
+    await start(server, bot, media=False)
+    general, alice, bob = server.general, server.alice, server.bob
+    photo = general.post(alice, files=[picture("blue", spoiler=True), picture("lime")])
+    post = await bob.menu(photo, "Make a meme")
+    await bot.restart()
+    assert colour_of(post) == colour_of(await bob.press(post, "Again")) == "lime"
+
+    for files in ([], [picture("blue", "SPOILER_a.png")], [File("a.txt", b"hello")]):
+        refused = await bob.menu(general.post(alice, "look", files=files), "Make a meme")
+        assert "no uploaded picture" in refused.content
+    await alice.slash(general, "markov-me optout")
+    for refused in (await bob.menu(photo, "Make a meme"), await bob.press(post, "Again")):
+        assert "may not use" in refused.content
+    assert colour_of(await alice.menu(photo, "Make a meme")) == "lime"
+    photo.delete()
+    assert "no longer have" in (await alice.press(post, "Again")).content
+
+
+async def test_a_bad_picture_gets_a_private_refusal(discord, server, bot):
+    await start(server, bot, media=False)
+    cases = [(File("a.png", data), why) for data, why in hostile().values()]
+    cases += [
+        (File("a.png", bytes(26 * 10**6)), "25 MB"),
+        (picture("red", spoiler=True), "spoiler"),
+    ]
+    for file, why in cases:
+        refused = await server.alice.slash(server.general, "markov-meme", picture=file)
+        assert why in refused.content
+        assert refused.ephemeral
+    assert len(discord.requested("attachment")) == len(cases) - 2
+    assert colour_of(await server.bob.slash(server.general, "markov-meme", picture=picture("red")))
+
+
+async def test_a_caption_names_what_its_readers_could_see(discord, server, bot):
+    emoji = discord.add_guild("Elsewhere", joined=False).add_emoji("lime", plain("lime"))
+    text = (
+        f"quokka **{server.alice.mention}** {server.staff.mention} {server.general.mention} {emoji}"
+    )
+    server.general.post(server.bob, text)
+    await start(server, bot, server.staff, media=False)
+
+    async def meme():
+        options = {"picture": picture("red"), "seed": text, "style": "caption"}
+        return (await server.admin.slash(server.general, "markov-meme", **options)).files[0]
+
+    file = await meme()
+    assert "quokka @alice #somewhere #general lime" in file.description
+    assert any(g > 240 and r < 20 for r, g, _ in opened(file.data).get_flattened_data())
+    await admin(server, "block", phrase="alice")
+    assert "quokka @someone" in (await meme()).description
+
+
+async def test_a_caption_that_no_font_has_is_written_out(server, bot):
+    server.general.post(server.bob, "𒀀𒀁 is good")
+    await start(server, bot, media=False)
+    post = await server.bob.slash(server.general, "markov-meme", picture=picture("red"), seed="𒀀𒀁")
+    assert post.content.startswith("𒀀𒀁")
+    assert colour_of(post) == "red"
+
+
+async def test_without_attach_files_it_names_the_permission(server, bot):
+    await start(server, bot, media=False)
+    server.general.overwrite(server.me, attach_files=False)
+    refused = await server.bob.slash(server.general, "markov-meme", picture=picture("red"))
+    assert "Attach Files" in refused.content
+
+
+@pytest.mark.parametrize("allowed", [True, False])
+async def test_no_emoji_shows_as_its_name(discord, server, bot, allowed):
+    own = server.guild.add_emoji("own")
+    known = discord.add_guild("Ours too").add_emoji("known")
+    unknown = discord.add_guild("Elsewhere", joined=False).add_emoji("unknown")
+    seed = f"quokka {own} {known} {unknown} is"
+    server.general.post(server.bob, f"{seed} good")
+    server.general.overwrite(server.me, external_emojis=allowed)
+    await start(server, bot, media=False)
+    post = await server.bob.slash(server.general, "markov", seed=seed)
+    assert post.content.startswith(f"quokka {own} {known} is" if allowed else f"quokka {own} is")

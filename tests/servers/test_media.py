@@ -1,0 +1,58 @@
+"""References go wherever their message goes, and nowhere else."""
+
+from random import Random
+
+import pytest
+
+from bot.index import workshop
+from bot.message import Message
+from bot.speech import lookup
+from bot.text.media import PICTURE, Kind
+
+
+def link(number):
+    return f"https://tenor.com/view/zebra{number}x-gif-1"
+
+
+def shelved(visible):
+    return {
+        kind: sorted(row.id for row in visible.shelf(kind).sample(10**4, visible.rng))
+        for kind in Kind
+    }
+
+
+@pytest.mark.parametrize("seed", range(4))
+async def test_the_shelves_follow_every_change(pupil, tmp_path, monkeypatch, seed):
+    if seed % 2:
+        monkeypatch.setattr(workshop, "STORED_FROM", 0)
+    rng, server, stored = Random(seed), pupil.server, {}
+    await pupil.learn("we love cake")
+    await server.switch_media(True)
+    for _ in range(12):
+        for _ in range(rng.randint(1, 60)):
+            id_, kinds = next(pupil.ids), set(rng.sample(list(Kind), rng.randint(1, 3)))
+            text = rng.choice(["", "so good "]) + link(id_) * (Kind.GIF in kinds)
+            carried = (PICTURE,) * (Kind.PICTURE in kinds) + ("sticker:7",) * (
+                Kind.STICKER in kinds
+            )
+            server.hear(Message(text, id_, 1, author_id=2, media=carried))
+            stored[id_] = kinds
+        await server.settle()
+        await server.browse(server.origins, shelved)
+        await server.cache.prepare()
+        gone = rng.sample(sorted(stored), min(len(stored), rng.choice([1, 30])))
+        await server.forget(gone)
+        stored = {id_: kinds for id_, kinds in stored.items() if id_ not in gone}
+        expected = {kind: [id_ for id_ in stored if kind in stored[id_]] for kind in Kind}
+        assert await server.browse(server.origins, shelved) == expected
+
+    before, totals = await pupil.think(lookup.totals), await server.totals()
+    assert totals.words == before.words
+    assert not await pupil.think(lookup.complete, "zebra")
+    await server.switch_media(False)
+    assert await server.browse(server.origins, shelved) == {kind: [] for kind in Kind}
+    assert await pupil.think(lookup.totals) == before
+    assert (await server.totals())[:2] == (before.messages, before.words)
+    await pupil.servers.flush()
+    await server.cache.prepare()
+    assert not any(b"zebra" in file.read_bytes() for file in tmp_path.glob("*.index/*"))
