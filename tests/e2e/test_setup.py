@@ -226,3 +226,19 @@ async def test_a_slow_change_still_happens_in_place(discord, server, bot):
     assert answer.deferred
     assert answer.message is panel.message
     assert panel.picked[0] == [server.hobbies.id]
+
+
+async def test_the_panel_switches_pictures_and_tells_members_once(discord, server, bot):
+    await bot.start()
+    panel = await set_up(server, server.community, server.hobbies)
+    told = len(server.general.sent)
+    await server.admin.press(panel, "Pictures: off")
+    assert "stickers: on" in (await admin(server, "settings")).text
+    (notice,) = [it for it in server.general.sent[told:] if not it.ephemeral]
+    assert "pictures" in notice.content
+    assert sum(not it.ephemeral for it in discord.sent) == 2
+    assert len(panel.text) <= SHORT
+
+    await server.admin.press(panel, "Pictures: on")
+    assert "Pictures: off" in panel.buttons
+    assert "stickers: off" in (await admin(server, "settings")).text
