@@ -37,7 +37,7 @@ async def our_guild(database, file=None, key=""):
         guild = servers.get(GUILD)
         if file:
             with formats.open_file(file) as reading:
-                await Import(guild, reading).run()
+                await Import(guild, reading, trusted=True).run()
             await guild.cache.prepare()
         yield guild
 
