@@ -21,6 +21,8 @@ _GIVE_UP_AFTER = 10.0
 @dataclass
 class _Question:
     began: float
+    slow_from: float
+    """By its thread's own processor time, which a busy machine does not stretch."""
     at_the_end: ExitStack
     is_slow: bool = False
 
@@ -32,7 +34,8 @@ _slow_turn = threading.Lock()
 @contextmanager
 def running() -> Iterator[None]:
     with ExitStack() as stack:
-        stack.callback(_current.reset, _current.set(_Question(time.monotonic(), stack)))
+        question = _Question(time.monotonic(), time.thread_time() + _SLOW_AFTER, stack)
+        stack.callback(_current.reset, _current.set(question))
         yield
 
 
@@ -42,7 +45,7 @@ def check(*, slow: bool = False) -> None:
         taken = time.monotonic() - question.began
         if taken > _GIVE_UP_AFTER:
             raise RefusedError(Reason.TOO_SLOW)
-        if not question.is_slow and (slow or taken > _SLOW_AFTER):
+        if not question.is_slow and (slow or time.thread_time() > question.slow_from):
             if not _slow_turn.acquire(timeout=_GIVE_UP_AFTER - taken):
                 raise RefusedError(Reason.TOO_SLOW)
             question.at_the_end.callback(_slow_turn.release)
