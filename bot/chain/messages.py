@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bot.chain import spellings
 from bot.chain.arrays import Numbers, Offsets, running_total, spread
 from bot.chain.lexicon import BOUNDARY, Lexicon
 from bot.text import fold
@@ -53,13 +52,12 @@ class Messages:
 
     @classmethod
     def of(
-        cls, columns: Columns, words: Iterable[str], folding: Callable[[str], str] = fold
+        cls, columns: Columns, texts: Iterable[str], folding: Callable[[str], str] = fold
     ) -> Messages:
-        """`words` has an empty string before, between and after the messages."""
-        seen: defaultdict[str, int] = defaultdict(count(1).__next__, {"": BOUNDARY})
-        in_order_seen = np.fromiter(map(seen.__getitem__, words), np.uint32)
-        lexicon, numbers = Lexicon.of(list(seen), folding)
-        return cls.numbered(columns, lexicon, numbers[in_order_seen])
+        """Each text has a word on each line."""
+        different, numbers = spellings.numbered("\n" + "\n\n".join(texts) + "\n")
+        lexicon, renumbered = Lexicon.of(different, folding)
+        return cls.numbered(columns, lexicon, renumbered[numbers])
 
     @classmethod
     def numbered(cls, columns: Columns, lexicon: Lexicon, words: Offsets) -> Messages:

@@ -5,7 +5,7 @@ origin that no scope of text includes. So it is found, hidden and forgotten just
 """
 
 from collections.abc import Sequence
-from itertools import chain, compress
+from itertools import compress
 
 import numpy as np
 
@@ -38,8 +38,7 @@ class Builder:
         # An earlier release stored the messages of deleted accounts.
         kept = np.fromiter(map(bool, texts), np.bool_) & (columns.authors != DELETED_USER)
         if kept.any():
-            lines = (f"{text}\n".split("\n") for text in compress(texts, kept.tolist()))
-            words = chain([""], chain.from_iterable(lines))
+            words = compress(texts, kept.tolist())
             self._pieces.append(Messages.of(columns.take(np.flatnonzero(kept)), words))
         if sum(map(nbytes, self._pieces[1:])) > _JOIN_FROM:
             self._pieces = [self._joined()]

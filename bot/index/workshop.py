@@ -33,6 +33,8 @@ STORED_FROM = 2 << 20
 LARGEST = 125 << 20
 """Bytes of a stretch, which bounds the memory of building it and the time of rewriting it."""
 
+_PAGES_AT_ONCE = 4
+"""The more, the less often the same words are folded again."""
 _RETRY_SECONDS = 300
 
 
@@ -81,15 +83,16 @@ class Workshop:
     async def _read_on(self, guild_id: int, gap: Stretch, floor: int) -> Stretch:
         """Page by page, as one long transaction would keep erased text in the write-ahead log."""
         builder, reached = Builder(), gap.low
+        full = self.largest * 0.9  # what has been fetched ahead comes on top
 
         async def fetch() -> Page | None:
             nonlocal reached
-            if reached >= gap.high or builder.expected >= self.largest:
-                return None
-            read = partial(learned.page, low=reached, high=gap.high, floor=floor)
-            page = await self.read(guild_id, read)
-            reached = page.reached or gap.high
-            return page
+            pages: list[Page] = []
+            while reached < gap.high and builder.expected < full and len(pages) < _PAGES_AT_ONCE:
+                read = partial(learned.page, low=reached, high=gap.high, floor=floor)
+                pages.append(await self.read(guild_id, read))
+                reached = pages[-1].reached or gap.high
+            return Page.join(pages) if pages else None
 
         async with aclosing(ahead(fetch)) as pages:
             async for page in pages:

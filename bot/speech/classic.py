@@ -26,7 +26,7 @@ class Classic:
         self._stream = stream = [sys.intern(word) for text in public for word in _words(text)]
         if not stream:
             raise NothingLearnedError
-        message = Messages.of(Columns.of([1], [0], [0], [0]), ["", *stream, ""], folding=str)
+        message = Messages.of(Columns.of([1], [0], [0], [0]), ["\n".join(stream)], folding=str)
         self._index = Index.of([Segment(Suffixes.of(message, depth=1, marks=False))])
         self._walker = Walker([self._index], rng)
         self._rng = rng

@@ -40,6 +40,12 @@ class Page(NamedTuple):
     reached: int | None
     """The last serial that was read, unless that was all."""
 
+    @classmethod
+    def join(cls, pages: Sequence["Page"]) -> "Page":
+        columns = map(np.concatenate, zip(*(page.columns for page in pages), strict=True))
+        texts = [text for page in pages for text in page.texts]
+        return cls(Columns._make(columns), texts, pages[-1].reached)
+
 
 def add(tx: Transaction, messages: Sequence[Message], origins: list[int], texts: list[str]) -> None:
     """Each text has a word on each line, and then any references to media."""

@@ -21,7 +21,7 @@ def keys(text):
 def segment_of(rows):
     """`rows` maps an id to an origin, an author and words. Each answers half its own id."""
     columns = (list(rows), *([row[i] for row in rows.values()] for i in (0, 1)))
-    words = ["", *(word for *_, message in rows.values() for word in (*message, ""))]
+    words = ["\n".join(message) for *_, message in rows.values()]
     messages = Messages.of(Columns.of(*columns, [id_ // 2 for id_ in rows]), words)
     return Segment(Suffixes.of(Messages.join([(messages, np.arange(len(rows)))]), depth=4))
 

@@ -4,8 +4,10 @@ from random import Random
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from bot.chain import arrays, census, sorting
+from bot.chain import arrays, census, sorting, spellings
 from bot.chain.arrays import arrays_in
 from bot.chain.index import Index, Row
 from bot.chain.lexicon import BOUNDARY, key_of
@@ -138,3 +140,11 @@ def test_an_emptied_index_holds_nothing():
     assert not index.holds(keys("a"))
     assert index.occurrences([BOUNDARY]).pick(Random(1)) is None
     assert not len(index.followers(()).keys)
+
+
+@settings(derandomize=True, database=None)
+@given(st.lists(st.text("ab😀", max_size=30), max_size=60))
+def test_lines_are_numbered_by_all_of_their_text(lines):
+    different, numbers = spellings.numbered("\n".join(["", *lines]))
+    assert [different[number] for number in numbers] == ["", *lines]
+    assert (different[0], len(different)) == ("", len({"", *lines}))
