@@ -1,11 +1,13 @@
 """The time and memory that a meme takes, each kind of file in a new process."""
 
 import argparse
+import asyncio
 import json
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -55,6 +57,24 @@ def measure(path):
     print(json.dumps(sizes | {name: round(value) for name, value in figures.items()}))
 
 
+async def through_discord(path):
+    """The whole command in the real process, and the longest that its event loop had to wait."""
+    from tests.loopback import BotProcess, Discord, File, UsualServer
+
+    async with Discord() as discord, BotProcess(discord, path.parent / "bot") as bot:
+        server = UsualServer(discord)
+        await bot.start(watch_stalls=True)
+        ask = partial(server.admin.slash, server.general)
+        await ask("markov-admin import", file=File("chat.txt", CAPTION.encode()))
+        await discord.settle()
+        before, picture = len(bot.stalls), File(path.name, path.read_bytes())
+        replies = [await ask("markov-meme", picture=picture) for _ in range(3 * ROUNDS)]
+        assert all(reply.files for reply in replies)
+        answer = median(reply.seconds_to_answer for reply in replies)
+        stall = max(bot.stalls[before:], default=0)
+        print(json.dumps({"command_ms": round(1000 * answer), "stall_ms": round(1000 * stall)}))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("picture", nargs="?", type=Path, help="measure this file, and no samples")
@@ -65,6 +85,7 @@ def main():
         write_samples(Path(folder))
         for path in sorted(Path(folder).iterdir()):
             subprocess.run([sys.executable, "-m", "benchmarks.memes", path], check=True)
+        asyncio.run(through_discord(Path(folder, "12-megapixel.jpg")))
 
 
 if __name__ == "__main__":

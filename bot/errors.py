@@ -27,6 +27,7 @@ class Reason(Enum):
     NO_FAIR_QUESTION = "I need more messages here for a fair question. Chat a while and try again!"
     MEDIA_OFF = "I keep no pictures or GIFs on this server."
     NO_PICTURES = "I have no picture that I may use here."
+    PICTURE_FORGOTTEN = "That picture was taken away while I was drawing. Please try again."
     NO_GIFS = "I have no GIF that I may use here yet. Post a few, then try again!"
     UNKNOWN_WORD = "That word is unknown here. Try another."
     NEAR_WORDS = "That word is unknown here. Did you mean {near}?"

@@ -26,11 +26,11 @@ async def answer(responder: RoomResponder, origins: set[int], prompt: str, sayin
             await server.keep_meme(post_id, find)
             await posting.post_meme(responder, REPLY, saying, meme)
     elif kind is Kind.GIF and may.embed_links:
-        server.keep_repost(post_id, find)
         await posting.repost(responder, find)
     elif sticker and sticker.available and not server.blocklist.blocks(sticker.name):
-        server.keep_repost(post_id, find)
         await responder.send("", stickers=[sticker])
+    if responder.sent and kind is not Kind.PICTURE:
+        server.keep_repost(posting.id_of(responder.sent), find)
     return responder.sent is not None
 
 
@@ -39,9 +39,8 @@ async def react(responder: RoomResponder, message: discord.Message, prompt: str)
     if not (may.add_reactions and may.read_message_history):
         return
     try:
-        fitting = await responder.server.fitting_emoji(
-            await responder.origins(), prompt, message.id
-        )
+        origins = await responder.origins()
+        fitting = await responder.server.fitting_emoji(origins, prompt, message.id)
         await responder.confirm_reach()
     except HostError:
         raise

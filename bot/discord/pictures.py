@@ -1,7 +1,6 @@
 """Getting a picture from Discord. No address is stored: each comes fresh with its message."""
 
 import asyncio
-from contextlib import suppress
 
 import aiohttp
 import discord
@@ -35,10 +34,8 @@ async def picture_in(responder: BaseResponder, message: discord.Message) -> disc
     pictures = [it for it in message.attachments if is_picture(it.filename) and not it.is_spoiler()]
     if not pictures:
         raise UserError("That message has no uploaded picture, other than a spoiler.")
-    author = message.author
-    if not (
-        author.bot or author.id == responder.member.id or await _consents(responder, author.id)
-    ):
+    needs_consent = not message.author.bot and message.author.id != responder.member.id
+    if needs_consent and not await _consents(responder, message.author.id):
         raise UserError("I may not use that member's pictures.")
     return responder.bot.servers.rng.choice(pictures)
 
@@ -57,21 +54,28 @@ async def fetch_found(responder: BaseResponder, find: Find) -> discord.Attachmen
 
     An imported file may be wrong about a message's channel and author, so Discord's word is taken.
     """
-    server, origin = responder.server, responder.server.origins.get(find.origin)
-    with suppress(discord.HTTPException):
-        if origin and find.message > 0 and _may_show(responder, origin.channel):
-            room = responder.bot.get_partial_messageable(origin.room, guild_id=server.id)
-            if origin.thread and await _home_of(responder, origin.thread) != origin.channel:
-                raise UserError("That picture is not where it was said to be.")
-            try:
-                message = await room.fetch_message(find.message)
-            except discord.NotFound as error:
-                if error.code == _UNKNOWN_MESSAGE and origin.mirror:
-                    server.hear_deleted([find.message])
-                raise
-            if is_chat(message) and await _consents(responder, message.author.id):
+    origin = responder.server.origins.get(find.origin)
+    if origin and find.message > 0 and _may_show(responder, origin.channel):
+        try:
+            message = await _fetch(responder, origin.channel, origin.room, find.message)
+        except discord.HTTPException as error:
+            if error.code == _UNKNOWN_MESSAGE and origin.mirror:
+                responder.server.hear_deleted([find.message])
+        else:
+            if message and is_chat(message) and await _consents(responder, message.author.id):
                 return await picture_in(responder, message)
     raise UserError("That picture is gone, or may not be shown here.")
+
+
+async def _fetch(
+    responder: BaseResponder, channel_id: int, room_id: int, message_id: int
+) -> discord.Message | None:
+    """`None` if the room is neither that channel nor a public thread of it."""
+    room = responder.guild.get_channel_or_thread(room_id)
+    found = room or await responder.bot.fetch_channel(room_id)  # archived threads are not listed
+    if home_of(found) == channel_id and isinstance(found, discord.abc.Messageable):
+        return await found.fetch_message(message_id)
+    return None
 
 
 async def _consents(responder: BaseResponder, author: int) -> bool:
@@ -82,10 +86,3 @@ def _may_show(responder: BaseResponder, channel_id: int) -> bool:
     channel = responder.guild.get_channel(channel_id)
     readable = isinstance(channel, Learnable) and not missing_permissions(channel)
     return readable and channel_id in responder.reach.channels
-
-
-async def _home_of(responder: BaseResponder, thread_id: int) -> int:
-    """Discord lists only active threads, and the rest have to be asked for."""
-    return home_of(
-        responder.guild.get_thread(thread_id) or await responder.bot.fetch_channel(thread_id)
-    )

@@ -34,7 +34,7 @@ async def post(
     **extras: Any,
 ) -> None:
     """The block list is checked again here, and the audience rule by `send`."""
-    text = _with_small_print(_postable(responder, saying.text), request, saying)
+    text = _with_small_print(postable(responder, saying.text), request, saying)
     if buttons:
         extras["view"] = row(
             [button("again", post_id, "Again"), button("sources", post_id, "Sources")]
@@ -47,7 +47,7 @@ async def post_meme(
 ) -> None:
     """Where the host lacks a font for the caption, that is written out too."""
     _check(responder, meme.caption)
-    text = _postable(responder, saying.text)
+    text = postable(responder, saying.text)
     text = _with_small_print("" if meme.legible else text, request, saying)
     await responder.send(text, verbatim=True, file=meme.file, **extras)
 
@@ -67,10 +67,14 @@ def usable_emoji(responder: BaseResponder, tag: str) -> bool:
     return emoji.guild_id == responder.guild.id or responder.own_permissions.external_emojis
 
 
-def without_foreign_emoji(responder: BaseResponder, text: str) -> str:
-    """If that would leave nothing, their names stand in as words."""
-    kept = _SPACED_EMOJI.sub(lambda tag: tag[0] * usable_emoji(responder, tag[0].strip()), text)
-    return kept.strip() or CUSTOM_EMOJI.sub(r"\g<name> ", text).strip()
+def postable(responder: BaseResponder, generated: str) -> str:
+    """Less any command prefix and unusable emoji. If those were all of it, their names stand in."""
+    text = _SPACED_EMOJI.sub(
+        lambda tag: tag[0] * usable_emoji(responder, tag[0].strip()), generated
+    )
+    text = text.strip() or CUSTOM_EMOJI.sub(r"\g<name> ", generated).strip()
+    _check(responder, generated, text)
+    return without_command(text, responder.server.settings.ignore_prefixes)
 
 
 def id_of(message: discord.Message) -> int:
@@ -82,12 +86,6 @@ def id_of(message: discord.Message) -> int:
 
 def text_of(message: discord.Message) -> str:
     return message.content.partition(_SMALL_PRINT)[0]
-
-
-def _postable(responder: BaseResponder, generated: str) -> str:
-    text = without_foreign_emoji(responder, generated)
-    _check(responder, generated, text)
-    return without_command(text, responder.server.settings.ignore_prefixes)
 
 
 def _check(responder: BaseResponder, *texts: str) -> None:

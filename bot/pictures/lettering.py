@@ -111,9 +111,9 @@ class Lettering:
         widths = (self._width(_trimmed(word)) for word, _ in self._words)
         widest = max((found for found in widths if found <= width), default=0)
         lines = self._lines(width)
-        while (width := width * 0.96) > max(1, widest) and len(
-            narrower := self._lines(width)
-        ) == len(lines):
+        while (width := width * 0.96) > max(1, widest):
+            if len(narrower := self._lines(width)) > len(lines):
+                break
             lines = narrower
         return lines
 
@@ -144,7 +144,7 @@ class Lettering:
             fill=255,
             font=source.at(size),
             anchor="ms",
-            stroke_width=(self._pen.swelling + source.swelling) * size,
+            stroke_width=max(self._pen.swelling, source.swelling) * size,
         )
         mask = mask.resize((round(mask.width * narrowing), mask.height), Image.Resampling.LANCZOS)
         picture = Image.new("RGBA", mask.size, self._pen.colour)
@@ -168,19 +168,17 @@ def _clusters(word: str, pictures: Mapping[str, Image.Image]) -> Iterator[_Clust
         seen = _INVISIBLE.sub("", text)[:_LONGEST_CLUSTER]
         if seen in pictures:
             yield _Cluster(text, pictures[seen])
-        elif _is_emoji(text, seen):
+        elif seen and _is_emoji(text, seen[0]):
             yield _Cluster(text, fonts.colour_emoji(text) or fonts.OUTLINE_EMOJI)
         elif seen and (face := fonts.face_for(seen)):
             # Persian needs its non-joiner.
             yield _Cluster(seen + "\u200c" * text.endswith("\u200c"), face)
 
 
-def _is_emoji(text: str, seen: str) -> bool:
+def _is_emoji(text: str, base: str) -> bool:
     """Digits and "©" are in emoji fonts too, but are emoji only when marked so."""
     marked = "\ufe0f" in text or "\u20e3" in text
-    return (
-        bool(seen) and fonts.OUTLINE_EMOJI.has(seen[0]) and (marked or not fonts.MAIN.has(seen[0]))
-    )
+    return fonts.OUTLINE_EMOJI.has(base) and (marked or not fonts.MAIN.has(base))
 
 
 def _runs(line: _Line, leftwards: bool) -> list[_Line]:

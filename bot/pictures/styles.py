@@ -48,6 +48,9 @@ def _classic(picture: Size, words: Words) -> Layout:
     top, bottom = (words.set(half.upper(), _OUTLINED) for half in _halves(words.text))
     largest = min(width / 6.5, height / 6)
     size = min(half.size_within(room, height * 0.26, largest) for half in (top, bottom))
+    on_one_line = top.size_within(room, size * 1.3, size)
+    if on_one_line > size * 0.68:  # a second line at the top tends to cover a face
+        size = on_one_line
     overlay = Image.new("RGBA", (width, height))
     overlay.alpha_composite(top.draw(room, size, margin))
     block = bottom.draw(room, size, margin)

@@ -10,6 +10,7 @@ from bot.servers.state import State
 from bot.speech import media
 from bot.speech.media import Find
 from bot.speech.replies import gestures
+from bot.store import learned
 from bot.store.posts import Post
 from bot.text.media import Kind, Style
 
@@ -43,7 +44,12 @@ def keep_repost(server: State, post_id: int, find: Find) -> None:
 async def keep_meme(
     server: State, post_id: int, find: Find | None, style: Style | None = None, picture: int = 0
 ) -> None:
-    """Add to what was kept of the caption."""
+    """Add to what was kept of the caption, unless the picture was forgotten meanwhile."""
+    await server.settle()
+    if find:
+        stored = await server.read(learned.locate, [find.message])
+        if not (stored and server.settings.media):
+            raise RefusedError(Reason.PICTURE_FORGOTTEN)
     post = await saying.find_post(server, post_id)
     sources = [find.message, *post.sources] if find else post.sources
     server.inbox.posts[post_id] = replace(post, sources=sources, style=style, picture=picture)

@@ -1,5 +1,6 @@
 """What is kept of pictures, GIFs and stickers, and where it may appear."""
 
+import asyncio
 import json
 
 from tests.e2e.gallery import colour_of, gif, picture, shown, start
@@ -79,6 +80,28 @@ async def test_a_picture_is_fetched_afresh_at_each_use(discord, server, bot):
         hidden.carry([picture("blue", spoiler=True)])
     assert await shown(alice, general) == {"lime"}
     assert {request.status for request in discord.requested("attachment")} == {200}
+
+
+async def test_an_opt_out_reaches_a_meme_that_is_being_made(discord, server, bot):
+    server.general.post(server.alice, files=[picture("red")])
+    await start(server, bot)
+    held = discord.faults.hold("attachment")
+    asking = asyncio.create_task(server.bob.slash(server.general, "markov-meme"))
+    await held.reached()
+    await server.alice.slash(server.general, "markov-me optout")
+    held.release()
+    assert "taken away" in (await asking).content
+    assert not any(it.files for it in discord.sent)
+
+
+async def test_the_setup_panel_switches_it(server, bot):
+    server.general.post(server.alice, gif("cat"))
+    await start(server, bot, media=False)
+    panel = await server.admin.press(await admin(server, "setup"), "Pictures: off")
+    await caught_up(server)
+    assert await shown(server.bob, server.general, 1) == {gif("cat")}
+    await server.admin.press(panel, "Pictures: on")
+    assert await shown(server.bob, server.general, 1) == set()
 
 
 async def test_a_gif_is_chosen_by_its_link_and_the_talk_around_it(server, bot):

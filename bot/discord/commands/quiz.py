@@ -60,7 +60,7 @@ _rounds: dict[int, Round] = {}
 async def quiz(responder: Responder) -> None:
     responder.cool_down()
     question = await responder.server.quiz(await responder.origins())
-    question = question._replace(text=posting.without_foreign_emoji(responder, question.text))
+    question = question._replace(text=posting.postable(responder, question.text))
     playing = Round(responder, question, int(responder.bot.clock()) + SECONDS)
     buttons = [
         button("real", responder.interaction.id, "Real", discord.ButtonStyle.primary),
