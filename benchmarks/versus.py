@@ -16,33 +16,34 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
-import psutil
-
 from benchmarks import corpus
 
 MEASURES = {
     "learn": ("Learning a file", "s", 1),
-    "message": ("An original message, median", "ms", 1e3),
-    "plain": ("The same at order 2", "ms", 1e3),
-    "seeded": ("From a word anywhere, median", "ms", 1e3),
-    "cold": ("Cold start to first message", "s", 1),
-    "held": ("Memory that a loaded guild holds", "MB", 1e-6),
+    "message": ("A message", "ms", 1e3),
+    "message at 2": ("…at order 2", "ms", 1e3),
+    "seeded": ("From a word anywhere", "ms", 1e3),
+    "seeded at 2": ("…at order 2", "ms", 1e3),
+    "cold": ("Cold start to first message", "ms", 1e3),
+    "private": ("Private memory held", "MB", 1e-6),
+    "held": ("…with pages mapped from files", "MB", 1e-6),
     "peak": ("Peak memory of the process", "MB", 1e-6),
-    "disk": ("Disk, without our index", "MB", 1e-6),
-    "index": ("Our index", "MB", 1e-6),
+    "disk": ("Disk", "MB", 1e-6),
+    "index": ("…and the index beside it", "MB", 1e-6),
 }
 MESSAGES, SEEDS = 200, 40
 KEY = "a key for the benchmark"
 
 
-def resident():
+def memory():
     gc.collect()
-    return psutil.Process().memory_info().rss
+    return corpus.memory(os.getpid()), corpus.memory(os.getpid(), "VmRSS")
 
 
-def peak():
+def grown(before):
     """`getrusage` would report the parent's peak, which a child inherits."""
-    return corpus.memory(os.getpid(), "VmHWM")
+    private, held = (now - then for now, then in zip(memory(), before, strict=True))
+    return {"private": private, "held": held, "peak": corpus.memory(os.getpid(), "VmHWM")}
 
 
 async def timed(work):
@@ -66,10 +67,10 @@ async def markovify_learns(folder):
 async def markovify_speaks(folder):
     import markovify
 
-    before, start = resident(), time.perf_counter()
+    before, start = memory(), time.perf_counter()
     model = markovify.NewlineText.from_json((folder / "model.json").read_text("utf-8"))
     model.make_sentence()
-    found = {"cold": time.perf_counter() - start, "peak": peak(), "held": resident() - before}
+    found = {"cold": time.perf_counter() - start} | grown(before)
     model.compile(inplace=True)
 
     def from_word(word):
@@ -78,10 +79,12 @@ async def markovify_speaks(folder):
 
     seeds = json.loads((folder / "seeds.json").read_text())
     message = median([await timed(model.make_sentence) for _ in range(MESSAGES)])
+    seeded = median([await timed(partial(from_word, word)) for word in seeds])
     return found | {
         "message": message,
-        "plain": message,
-        "seeded": median([await timed(lambda word=word: from_word(word)) for word in seeds]),
+        "message at 2": message,
+        "seeded": seeded,
+        "seeded at 2": seeded,
     }
 
 
@@ -102,10 +105,10 @@ async def cobe_speaks(folder):
     """With no time for more candidates: its default is to spend half a second on them."""
     from cobe.brain import Brain
 
-    before, start = resident(), time.perf_counter()
+    before, start = memory(), time.perf_counter()
     brain = Brain(str(folder / "model.cobe"))
     brain.reply("", loop_ms=0)
-    found = {"cold": time.perf_counter() - start, "peak": peak(), "held": resident() - before}
+    found = {"cold": time.perf_counter() - start} | grown(before)
     seeds = json.loads((folder / "seeds.json").read_text())
     return found | {
         "message": median(
@@ -137,17 +140,19 @@ async def we_speak(folder, key=""):
         with suppress(UserError):
             await guild.think(guild.origins, generation.say, generation.Request(**options))
 
-    before, start = resident(), time.perf_counter()
+    before, start = memory(), time.perf_counter()
     async with corpus.our_guild(folder / "model.db", key=key) as guild:
         await say()
         found = {"cold": time.perf_counter() - start}
         await guild.cache.complete()
-        found |= {"peak": peak(), "held": resident() - before}
+        found |= grown(before)
         seeds = json.loads((folder / "seeds.json").read_text())
-        seeded = [await timed(lambda w=word: say(seed=w, position="anywhere")) for word in seeds]
-        messages = [await timed(say) for _ in range(MESSAGES)]
-        plain = [await timed(lambda: say(order=2)) for _ in range(MESSAGES)]
-    return found | {"plain": median(plain), "message": median(messages), "seeded": median(seeded)}
+        for name, order in (("", None), (" at 2", 2)):
+            at_order = partial(say, order=order)
+            seeded = [partial(at_order, seed=word, position="anywhere") for word in seeds]
+            found[f"seeded{name}"] = median([await timed(it) for it in seeded])
+            found[f"message{name}"] = median([await timed(at_order) for _ in range(MESSAGES)])
+    return found
 
 
 SIDES = {
