@@ -27,3 +27,5 @@ class Message(msgspec.Struct, gc=False):
     """The text before a reader tidied it. A made-up id comes from this, so it never changes."""
     media: tuple[str, ...] = ()
     """Its uploads and stickers, as in `text.media`. GIF links may stay in the text."""
+    lines: str | None = None
+    """The words that may be stored, one on each line, once the text has been cleaned."""

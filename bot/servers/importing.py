@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -133,6 +133,10 @@ class Import:
         except (msgspec.DecodeError, RecursionError) as error:
             raise FileError(self.file.name, Problem.BAD_STATE, line=1, reason=error) from None
 
+    @property
+    def _prefixes(self) -> Sequence[str] | None:
+        return None if self._manifest else self.server.settings.ignore_prefixes
+
     def _next_batch(self, runs: Iterator[list[Message]]) -> list[Message]:
         batch: list[Message] = []
         # Small for an upload, so that a running bot's other work has turns.
@@ -146,6 +150,7 @@ class Import:
         self._numbering.number(unnumbered := [message for message in batch if not message.id])
         for message in unnumbered:
             self._link_to_last_speaker(message)
+        learning.clean(batch, self._prefixes)
         return batch
 
     def _link_to_last_speaker(self, message: Message) -> None:
@@ -163,7 +168,7 @@ class Import:
             tx,
             wanted,
             lambda message: number(message.channel_id, message.thread_id, message.origin),
-            prefixes=None if self._manifest else tx.settings.ignore_prefixes,
+            prefixes=self._prefixes,
             overrule=bool(self.channel or self.shared),
         )
         return outcomes + Counter({KNOWN: len(batch) - len(wanted)})

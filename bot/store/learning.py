@@ -20,6 +20,16 @@ NO_CONSENT = "by members who are not learned from"
 NO_WORDS = "bot commands, or nothing to learn"
 
 
+def clean(messages: Sequence[Message], prefixes: Sequence[str] | None) -> None:
+    """`learn` does this unless it has been done, as an import does beside the transaction before.
+
+    `prefixes` is `None` for one of our own exports, which comes back as it was stored.
+    """
+    texts = on_lines([message.text for message in messages], prefixes or ())
+    for message, text in zip(messages, texts, strict=True):
+        message.lines = text if prefixes is None else without_numbers(text)
+
+
 def learn(
     tx: Transaction,
     messages: Sequence[Message],
@@ -30,7 +40,6 @@ def learn(
 ) -> Counter[str]:
     """Store what may be stored, and count the outcomes.
 
-    `prefixes` is `None` for one of our own exports, which comes back as it was stored.
     With `overrule`, these messages take the place of imported copies of them.
     """
     references = partial(_references, tx, prefixes or ())
@@ -65,9 +74,8 @@ def learn(
     learned.erase(tx, overruled)
     learned.fill_in(tx, details)
 
-    texts = on_lines([message.text for message in wanted], prefixes or ())
-    if prefixes is not None:
-        texts = list(map(without_numbers, texts))
+    clean([message for message in wanted if message.lines is None], prefixes)
+    texts = [message.lines or "" for message in wanted]
     if tx.settings.media:
         texts = [text + references(message) for message, text in zip(wanted, texts, strict=True)]
     kept = [message for message, text in zip(wanted, texts, strict=True) if text]

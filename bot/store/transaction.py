@@ -12,7 +12,8 @@ from bot.settings import Settings
 AMONG = "IN (SELECT value FROM json_each(?))"
 """Tests membership of a list of integers of any length, passed through `listed`."""
 
-_ROWS_PER_INSERT = 250
+_ROWS_PER_INSERT = (1024, 32, 1)
+"""A statement for every length would crowd the others out of the cache."""
 
 
 class Transaction:
@@ -45,13 +46,12 @@ class Transaction:
         """Insert rows given as columns. Many to a statement is twice as quick as `executemany`."""
         values = chain.from_iterable(zip(*columns, strict=False))
         row = f"({','.join('?' * len(columns))})"
-        while some := list(islice(values, _ROWS_PER_INSERT * len(columns))):
-            rows = len(some) // len(columns)
-            if rows == _ROWS_PER_INSERT:
-                self.db.execute(f"{verb} INTO {table} VALUES {','.join([row] * rows)}", some)
-            else:  # a statement for every length would crowd the others out of the cache
-                each = zip(*[iter(some)] * len(columns), strict=True)
-                self.db.executemany(f"{verb} INTO {table} VALUES {row}", each)
+        while some := list(islice(values, _ROWS_PER_INSERT[0] * len(columns))):
+            for rows in _ROWS_PER_INSERT:
+                while len(some) >= (size := rows * len(columns)):
+                    sql = f"{verb} INTO {table} VALUES {','.join([row] * rows)}"
+                    self.db.execute(sql, some[:size])
+                    del some[:size]
 
     def save_settings(self) -> None:
         document = msgspec.json.encode(self.settings).decode()
