@@ -72,12 +72,19 @@ class Server(State):
 
     # Members
     standing = _reads(members.standing)
-    opt_out = _writes(members.opt_out)
     opt_in = _writes(members.opt_in)
     allow_imitation = _writes(members.allow_imitation)
-    ignore = _writes(members.ignore)
     ignored = _reads(members.ignored)
     forget = _writes(withdrawals.forget)
+
+    async def opt_out(self, member_id: int, now: int) -> int:
+        self.turns.forget_member(member_id)
+        return await self.write(members.opt_out, member_id, now)
+
+    async def ignore(self, member_id: int, now: int, ignored: bool) -> int:
+        if ignored:
+            self.turns.forget_member(member_id)
+        return await self.write(members.ignore, member_id, now, ignored)
 
     # Channels
     learn = _writes(channels.learn)

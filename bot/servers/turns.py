@@ -30,3 +30,6 @@ class Turns:
     def forget(self, message_ids: Iterable[int]) -> None:
         for id_ in message_ids:
             self._said.pop(id_, None)
+
+    def forget_member(self, member: int) -> None:
+        self.forget([id_ for id_, (by, _) in self._said.items() if by.member == member])

@@ -8,6 +8,7 @@ import pytest
 
 from bot.errors import UserError
 from bot.message import Message
+from bot.servers.turns import Speaker
 from bot.speech import replies
 from bot.store import channels, preferences, withdrawals
 from bot.text import fold, split
@@ -213,6 +214,59 @@ async def test_a_greeting_is_not_echoed_even_if_that_is_the_custom(chat):
     await chat.talk(*([(1, "gm"), (by, "GM!")] for by in range(2, 9)))
     await chat.talk(*([(1, "gm"), (by, "morning all")] for by in range(2, 5)))
     assert await chat.texts("gm") == {"morning all"}
+
+
+@pytest.fixture
+async def polite(chat, lively, chatter):
+    """Nobody answers the greetings, each of which is its author's only message."""
+    forms = ["morning", "good morning", "morning all", "good night", "night folks"] * 3
+    talks = [[(by, text)] for by, text in enumerate(forms, 100)]
+    talks += [
+        [(to, "it is good"), (by, "🙂"), (to, "thanks"), (by, "np"), (by, "sorry"), (by, "look")]
+        for by, to in pairwise(range(2, 6))
+    ]
+    talks += [[(1, "thanks"), (newcomer, "morning all")] for newcomer in range(300, 305)]
+    # With enough other text for these to reach the largest segment, which the phrasebook reads.
+    await chat.talk(*talks, *([(1, line)] for line in chatter * 3))
+    return chat
+
+
+@pytest.mark.parametrize(
+    ("prompt", "fitting"),
+    [
+        ("good morning", {"morning", "morning all"}),
+        ("Good morning, Zoe!", {"morning", "good morning", "morning all"}),
+        ("gm", {"morning", "good morning", "morning all"}),
+        ("goodnight all", {"good night", "night folks"}),
+        ("thanks Zoe 🎉", {"np"}),
+        ("my cats bake socks, thanks!", {"np"}),
+        ("sorry!", {"🙂"}),
+    ],
+)
+async def test_a_formula_gets_its_custom_a_greeting_back_or_an_emoji(polite, prompt, fitting):
+    assert await polite.texts(prompt) <= fitting
+
+
+async def test_a_formulas_word_in_a_sentence_is_no_formula(polite):
+    assert not {"good morning", "morning all"} & await polite.texts("we bake every morning")
+
+
+async def test_a_greeting_back_is_stock_here_and_not_blocked(polite):
+    await polite.talk(*([(by, "morning crew")] for by in (200, 201)))
+    await polite.talk(*([(by, "morning folks")] for by in range(220, 224)))
+    await polite.talk(*([(by, "morning crew")] for by in range(202, 220)), channel=2)
+    await polite.server.write(preferences.block, "morning folks")
+    assert await polite.texts("morning", 30) == {"good morning", "morning all"}
+
+
+@pytest.mark.parametrize(("verb", "more"), [("opt_out", []), ("ignore", [True])])
+async def test_a_members_earlier_turns_go_with_their_messages(chat, verb, more):
+    leaving, staying, turns = Speaker(1, 2), Speaker(1, 3), chat.server.turns
+    turns.take(leaving, 1, "pizza")
+    turns.take(staying, 2, "soup")
+    await getattr(chat.server, verb)(leaving.member, 1, *more)
+    assert turns.take(leaving, 3, "more") == []
+    assert turns.take(staying, 4, "more") == ["soup"]
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

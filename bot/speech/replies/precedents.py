@@ -45,7 +45,7 @@ class Precedents:
     @classmethod
     def of(cls, prompt: Prompt, index: Index, book: Phrasebook, rng: Random) -> Precedents:
         subjects, shapes = _clues(prompt)
-        on_subject, others = _sample(index, subjects, rng), _sample(index, shapes, rng)
+        on_subject, others = sample(index, subjects, rng), sample(index, shapes, rng)
         asked, answered = [], []
         for segment in index.segments:
             rows = Tally.of(np.append(on_subject[segment], others[segment])).keys
@@ -72,7 +72,7 @@ class Precedents:
 def resembling(prompt: Prompt, index: Index, draws: int, rng: Random) -> list[Row]:
     """Messages, answered in words or not, each drawn as often as it is like the prompt."""
     subjects, shapes = _clues(prompt)
-    found = _sample(index, shapes | subjects, rng)
+    found = sample(index, shapes | subjects, rng)
     lines = Lines.join([Lines.read(*some, _WIDTH) for some in found.items()])
     weights = _likeness(prompt, lines, _overlap(prompt, lines, Phrasebook.of(index)))
     rows = [(segment, row) for segment, some in found.items() for row in some.tolist()]
@@ -91,7 +91,7 @@ def _clues(prompt: Prompt) -> tuple[_Samples, _Samples]:
     return subjects, dict.fromkeys(shapes, _SAMPLED) | broad
 
 
-def _sample(index: Index, runs: _Samples, rng: Random) -> dict[Segment, Numbers]:
+def sample(index: Index, runs: _Samples, rng: Random) -> dict[Segment, Numbers]:
     """The rows of some occurrences of the runs, in each segment."""
     found: defaultdict[Segment, list[Offsets]] = defaultdict(list)
     for run, count in runs.items():

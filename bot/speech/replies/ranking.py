@@ -53,7 +53,7 @@ WEIGHTS = {
 
 COMMON = 3.3
 """The rarity of a word that one message in 26 has. So common a word is no subject."""
-_UNSEEN_ANSWERS = 500
+UNSEEN_ANSWERS = 500
 """Where a server has few exchanges, its commonest answer is still not an answer to everything."""
 _USUAL_QUESTIONS = 0.15
 
@@ -70,7 +70,7 @@ class Judge:
         answers = precedents.answers
         weights = np.array([precedents.alike, precedents.same_opening, precedents.same_words])
         # Each is what a phrase's number of answers is multiplied by, to give its due by chance.
-        shares = weights.sum(axis=1) / (book.answers + _UNSEEN_ANSWERS)
+        shares = weights.sum(axis=1) / (book.answers + UNSEEN_ANSWERS)
         self._alike, self._same_opening, self._same_words = shares
         lines, columns = answers.keys[:, : LONGEST_LEAD + LONGEST_CLAUSE].nonzero()
         self._words = Totals.of(answers.keys[lines, columns], *weights[:, lines])

@@ -1,7 +1,8 @@
 """Choosing the reply: a reaction if there is one, or else a message on the prompt's subject."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -9,8 +10,11 @@ from bot.chain import deadline
 from bot.chain.index import Index
 from bot.speech.drafting import Draft, Merit, Saying, adopt
 from bot.speech.generation import Request, compose
+from bot.speech.replies.courtesies import courtesies
+from bot.speech.replies.formulas import formulas
+from bot.speech.replies.phrasebook import Phrasebook
 from bot.speech.replies.prompt import Prompt
-from bot.speech.replies.reactions import reactions
+from bot.speech.replies.reactions import Reaction, reactions
 from bot.speech.replies.wording import worded
 from bot.speech.visible import Visible
 from bot.text import render, split
@@ -36,8 +40,18 @@ def reply(
     others = visible.index.without(np.array([prompt_id]))
     index = others if others.messages else visible.index
     prompt = Prompt.of([split(turn) for turn in (text, *earlier)], index)
+    found = [] if order else formulas(split(text), index, visible.rng)
+    found = [it for it in found if it.is_greeting or not prompt.asks]
     subjects = _subjects(visible, index, prompt)
-    if not order and (draft := _react(visible, index, prompt, subjects)):
+    greetings = [it.word for it in found if it.is_greeting and it.is_all and it.word in subjects]
+    # A greeting with no stock answer is at least taken up.
+    subjects = greetings[:1] or subjects
+    needed = greetings[:1] or _needed(index, prompt, subjects)
+    offered = chain(
+        courtesies(found, Phrasebook.of(index), visible.rng),
+        reactions(prompt, needed, index, visible.notes.reacted, visible.rng),
+    )
+    if not order and (draft := _react(visible, index, prompt, offered)):
         return adopt(visible, draft, [key for key in subjects[:1] if key in draft.walk.keys])
 
     request = replace(REPLY, order=order)
@@ -53,15 +67,21 @@ def reply(
     return adopt(visible, compose(visible, [index], (), request, avoid=prompt.keys))
 
 
-def _react(visible: Visible, index: Index, prompt: Prompt, subjects: list[int]) -> Draft | None:
+def _needed(index: Index, prompt: Prompt, subjects: list[int]) -> list[int]:
     """Unless it is the custom, a reaction must not pass over a subject that stands out.
 
     That is the only word that there is to go by, or what an open question is about.
     """
     is_lone = len(prompt.counts.keys() & prompt.keys) < 2
     rare = index.words * _RARE_SHARE + 1 if prompt.is_open else 0
-    needed = [key for key in subjects[:1] if is_lone or prompt.counts[key] <= rare]
-    for reaction in reactions(prompt, needed, index, visible.notes.reacted, visible.rng):
+    return [key for key in subjects[:1] if is_lone or prompt.counts[key] <= rare]
+
+
+def _react(
+    visible: Visible, index: Index, prompt: Prompt, offered: Iterable[Reaction]
+) -> Draft | None:
+    """The first that may be said."""
+    for reaction in offered:
         deadline.check()
         if reaction.keys != prompt.keys and (walk := worded(reaction, index, visible.rng)):
             text = render(walk.words)

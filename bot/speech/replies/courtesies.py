@@ -1,0 +1,71 @@
+"""What a formula gets: the server's custom, a greeting back, or else an emoji."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+
+import numpy as np
+
+from bot.chain.arrays import Mask, Numbers
+from bot.chain.lexicon import MARK
+from bot.speech.replies.formulas import Formula
+from bot.speech.replies.lines import Clauses, Lines, digest
+from bot.speech.replies.phrasebook import Phrasebook
+from bot.speech.replies.ranking import UNSEEN_ANSWERS
+from bot.speech.replies.reactions import LONGEST_STOCK, Reaction
+from bot.speech.replies.totals import Floats, Totals
+
+_LEAST_LIFT = 3
+"""How many times likelier a custom is after its formula than after any message."""
+_CONVINCING = 2.5
+"""This and the next are in log odds. An emoji is worth at most 1."""
+_GREETING_BACK = 3.0
+
+
+def courtesies(found: Sequence[Formula], book: Phrasebook, rng: Random) -> list[Reaction]:
+    """In a random order that favours the best. Each has yet to prove a stock phrase."""
+    drawn = [
+        (worth[at] * rng.uniform(0.6, 1), phrases.keys[at, : sizes[at]].tolist())
+        for formula in found
+        for phrases, worth in _offers(formula, book)
+        for sizes in [phrases.sizes]
+        for at in np.flatnonzero((worth > 0) & (sizes <= LONGEST_STOCK))
+    ]
+    return [Reaction([], keys, asks=False) for _, keys in sorted(drawn, reverse=True)]
+
+
+def _offers(formula: Formula, book: Phrasebook) -> Iterator[tuple[Clauses, Floats]]:
+    """Phrases, and what each is worth."""
+    phrases, members = _openings(formula.answers)
+    use = book.clauses(digest(phrases.keys))
+    usual = (use.answers + 0.5) / (book.answers + UNSEEN_ANSWERS)
+    bar = _LEAST_LIFT * usual * len(formula.answers.keys)
+    evidence = members * np.log(members / bar) - members + bar
+    is_custom = (members > np.maximum(bar, 2)) & (evidence > _CONVINCING) & (use.members > 2.5)
+    yield phrases, evidence * (is_custom & ~_is_emoji(phrases))
+
+    if formula.is_greeting:
+        phrases, members = _openings(formula.variants)
+        is_same_kind = (phrases.keys == formula.word).any(axis=1) & (members > 2)
+        yield phrases, _GREETING_BACK * is_same_kind * members**0.1
+    elif formula.is_all:
+        emoji = book.set_phrases.take(np.flatnonzero(_is_emoji(book.set_phrases)))
+        around = np.append(formula.variants.keys, formula.answers.keys[:, 0])
+        (times,) = Totals.of(around, np.ones(len(around)))[emoji.keys[:, 0]]
+        fans = book.clauses(digest(emoji.keys)).members
+        worth = (times + 2 * fans / fans.max(initial=1)) * (emoji.sizes == 1)
+        yield emoji, worth / worth.max(initial=1)
+
+
+def _openings(lines: Lines) -> tuple[Clauses, Numbers]:
+    """Each different first clause, and how many members wrote it."""
+    clauses, sources = lines.clauses([])
+    first = np.flatnonzero(clauses.keys[:, 0] == lines.keys[sources, 0])
+    digests = digest(clauses.keys[first])
+    _, once = np.unique(digests + lines.authors[sources[first]], return_index=True)
+    _, examples, members = np.unique(digests[once], return_index=True, return_counts=True)
+    return clauses.take(first[once[examples]]), members
+
+
+def _is_emoji(phrases: Clauses) -> Mask:
+    is_emoji: Mask = (phrases.keys[:, 0] & MARK == MARK) & ~phrases.asks
+    return is_emoji
