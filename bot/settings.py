@@ -84,7 +84,7 @@ class Settings(Struct, omit_defaults=True):
     """Whether many channels that are started together share one notice."""
     channels: dict[int, Channel] = field(default_factory=dict)
     categories: dict[int, int] = field(default_factory=dict)
-    """Those whose new channels are taken in, each with the Discord id of when that began."""
+    """Those whose new channels are taken in, each with the least id that counts as new."""
     stopped: tuple[int, ...] = ()
     """Channels that were stopped by name, and so are not learned along with their category."""
     replies: dict[int, Replies] = field(default_factory=dict)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -46,7 +46,7 @@ async def tell(
 
 
 async def take_in(
-    bot: MarkovBot, guild: discord.Guild, channels: Iterable[discord.abc.GuildChannel]
+    bot: MarkovBot, guild: discord.Guild, channels: Sequence[discord.abc.GuildChannel]
 ) -> None:
     """Learn those that have joined a learned category, but only once their members are told."""
     server = bot.servers.get(guild.id)
@@ -59,6 +59,9 @@ async def take_in(
                     now = discord.utils.time_snowflake(datetime.fromtimestamp(bot.clock(), UTC))
                     await server.take_in(channel.id, category, now)
                     bot.history.review_channel(channel)
+        date = max((channel.id + 1 for channel in channels), default=0)
+        if any(it < date for it in server.settings.categories.values()):
+            await server.date_categories(date)
 
 
 async def _plan(

@@ -5,7 +5,7 @@ import asyncio
 import aiohttp
 import discord
 
-from bot.discord.messages import Learnable, home_of, is_chat, missing_permissions
+from bot.discord.messages import Learnable, home_of, is_chat, lacks, missing_permissions
 from bot.discord.responder import BaseResponder
 from bot.errors import UserError
 from bot.speech.media import Find
@@ -34,15 +34,23 @@ async def picture_in(responder: BaseResponder, message: discord.Message) -> disc
     pictures = [it for it in message.attachments if is_picture(it.filename) and not it.is_spoiler()]
     if not pictures:
         raise UserError("That message has no uploaded picture, other than a spoiler.")
-    needs_consent = not message.author.bot and message.author.id != responder.member.id
-    if needs_consent and not await _consents(responder, message.author.id):
-        raise UserError("I may not use that member's pictures.")
+    if not message.author.bot:
+        await require_consent(responder, message.author.id)
+    if message.author.id != responder.member.id and await responder.server.is_forgotten(message.id):
+        raise UserError("I was told to forget that message, so I may not use its picture.")
     return responder.bot.servers.rng.choice(pictures)
+
+
+async def require_consent(responder: BaseResponder, owner: int) -> None:
+    if owner != responder.member.id and not await _consents(responder, owner):
+        raise UserError("I may not use that member's pictures.")
 
 
 async def fetch_again(responder: BaseResponder, message_id: int) -> discord.Attachment:
     """The picture in a message of the responder's own room."""
     responder.require("read_message_history")
+    if lacking := lacks(responder.room, responder.permissions):
+        raise UserError(f"You need **{lacking[0]}** here to use that picture again.")
     try:
         return await picture_in(responder, await responder.room.fetch_message(message_id))
     except discord.NotFound:

@@ -14,7 +14,7 @@ from bot.errors import UserError
 from bot.speech.drafting import Saying
 from bot.speech.generation import Request
 from bot.speech.media import Find
-from bot.text import without_command
+from bot.text import render, split, without_command
 from bot.text.markup import CUSTOM_EMOJI
 
 _SPACED_EMOJI = re.compile(f" ?{CUSTOM_EMOJI.pattern}", re.ASCII)
@@ -72,7 +72,8 @@ def postable(responder: BaseResponder, generated: str) -> str:
     text = _SPACED_EMOJI.sub(
         lambda tag: tag[0] * usable_emoji(responder, tag[0].strip()), generated
     )
-    text = text.strip() or CUSTOM_EMOJI.sub(r"\g<name> ", generated).strip()
+    if text != generated:  # what now comes first or together may be markup
+        text = render(split(text.strip() or CUSTOM_EMOJI.sub(r"\g<name> ", generated)))
     _check(responder, generated, text)
     return without_command(text, responder.server.settings.ignore_prefixes)
 

@@ -76,6 +76,7 @@ class Server(State):
     allow_imitation = _writes(members.allow_imitation)
     ignored = _reads(members.ignored)
     forget = _writes(withdrawals.forget)
+    is_forgotten = _reads(withdrawals.is_forgotten)
 
     async def opt_out(self, member_id: int, now: int) -> int:
         self.turns.forget_member(member_id)
@@ -89,6 +90,7 @@ class Server(State):
     # Channels
     learn = _writes(channels.learn)
     take_in = _writes(channels.take_in)
+    date_categories = _writes(channels.date_categories)
     stop = _writes(channels.stop)
     rescan = _writes(cursors.restart)
     cursors = _reads(cursors.every)

@@ -46,7 +46,7 @@ def _allowed_piece(visible: Visible, walker: Walker, before: str, most: int, ord
     """A long text is made in pieces, as chance alone would spell something blocked in every try."""
     for _ in range(_TRIES):
         text = _walk(walker, before, len(before) + min(most, _PIECE), order)
-        if not visible.blocklist.blocks(text):
+        if not visible.blocklist.blocks(text, whole=True):
             return text[len(before) :]
     raise RefusedError(Reason.NOTHING_TO_SAY)
 

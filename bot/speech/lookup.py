@@ -1,6 +1,7 @@
 """Facts about the words in scope: completions, near words, totals and a word's neighbours."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from heapq import merge
 from itertools import islice
 from typing import NamedTuple
@@ -73,7 +74,7 @@ def complete(visible: Visible, typed: str) -> list[str]:
     fitting = (it for it in emoji if index.holds([*map(key_of, words), key_of(it[0])]))
     ranked = merge(_plain_words(index, bands), fitting, key=lambda it: -it[1])
     options = (join([*words, word]) for word, _ in ranked)
-    allowed = (option for option in options if not visible.blocklist.blocks(option))
+    allowed = (it for it in options if not visible.blocklist.blocks(it, whole=True))
     return list(islice(allowed, _COMPLETIONS))
 
 
@@ -93,7 +94,7 @@ def near(visible: Visible, words: Sequence[str]) -> list[str]:
     found = process.extract(
         wanted, list(candidates), scorer=OSA.normalized_similarity, score_cutoff=0.6, limit=25
     )
-    return [word for word, *_ in found if not visible.blocklist.blocks(word)][:_NEAR]
+    return [word for word, *_ in found if not visible.blocklist.blocks(word, whole=True)][:_NEAR]
 
 
 def totals(visible: Visible) -> Totals:
@@ -109,7 +110,7 @@ def neighbours(visible: Visible, text: str, after: int | None = None) -> Neighbo
         raise RefusedError(Reason.NOT_ONE_WORD)
     index, blocks, word, key = (
         visible.index,
-        visible.blocklist.blocks,
+        partial(visible.blocklist.blocks, whole=True),
         fold(words[0]),
         key_of(words[0]),
     )

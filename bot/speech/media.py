@@ -66,7 +66,9 @@ def title(visible: Visible, caption: str, seed: str) -> str:
         count = visible.index.count(key := key_of(word))
         return key in asked, word.isalpha(), count > 1, -count, len(word)
 
-    return max(filter(is_word, map(fold, split(caption))), key=rank, default="")
+    words = filter(is_word, map(fold, split(caption)))
+    fit = (word for word in words if not visible.blocklist.blocks(word, whole=True))
+    return max(fit, key=rank, default="")
 
 
 def _fits(visible: Visible, kind: Kind, keys: list[int]) -> dict[Row, float]:

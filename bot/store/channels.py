@@ -49,9 +49,15 @@ def learn(
 
 
 def take_in(tx: Transaction, channel: int, category: int, now: int) -> None:
-    """A channel that is older than the admin's choice may have a past that it never covered."""
+    """A channel that is older than its category's date may have a past that was never covered."""
     if tx.settings.takes_in(channel, category):
         start(tx, [channel], now if channel < tx.settings.categories[category] else 0, None)
+
+
+def date_categories(tx: Transaction, date: int) -> None:
+    """Channels from before this Discord id are no longer new, wherever they are moved."""
+    tx.settings.categories = {id_: max(it, date) for id_, it in tx.settings.categories.items()}
+    tx.save_settings()
 
 
 def start(tx: Transaction, ids: Sequence[int], floor: int | None, shared: bool | None) -> list[int]:

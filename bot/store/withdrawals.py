@@ -65,6 +65,10 @@ def forget(tx: Transaction, ids: Iterable[int]) -> int:
     return withdraw(tx, dict.fromkeys(ids, FOREVER))
 
 
+def is_forgotten(tx: Transaction, message_id: int) -> bool:
+    return look_up(tx, [message_id]).get(message_id) == FOREVER
+
+
 def look_up(tx: Transaction, ids: Sequence[int]) -> dict[int, int]:
     if not tx.run("SELECT 1 FROM withdrawals WHERE guild = ?1 LIMIT 1"):
         return {}

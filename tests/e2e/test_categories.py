@@ -77,3 +77,23 @@ async def test_nothing_is_taken_in_untold_or_after_the_category_is_stopped(serve
     await server.admin.press(await admin(server, "reset"), "Erase everything")
     await server.guild.discord.settle()
     assert not await is_learned(server, guild.add_channel("later", category=category))
+
+
+@pytest.mark.parametrize("online", [True, False])
+async def test_a_younger_channel_is_moved_in_without_its_history(server, bot, category, online):
+    await bot.start()
+    await learn(server, category)
+    vent = server.guild.add_channel("vent", only=[server.verified, server.me.role])
+    vent.post(server.alice, saying("numbat"))
+    await server.guild.discord.settle()
+
+    if not online:
+        await bot.stop()
+    vent.move_to(category)
+    if not online:
+        await bot.start()
+    await until(lambda: vent.sent)
+    assert await is_learned(server, vent)
+    vent.post(server.alice, saying("quokka"))
+    assert await says(server.alice, vent, "quokka")
+    assert not await says(server.alice, vent, "numbat")

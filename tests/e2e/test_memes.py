@@ -106,3 +106,53 @@ async def test_no_emoji_shows_as_its_name(discord, server, bot, allowed):
     await start(server, bot, media=False)
     post = await server.bob.slash(server.general, "markov", seed=seed)
     assert post.content.startswith(f"quokka {own} {known} is" if allowed else f"quokka {own} is")
+
+
+async def test_again_drops_an_upload_once_its_owner_opts_out(server, bot):
+    await start(server, bot, media=False)
+    post = await server.alice.slash(server.general, "markov-meme", picture=picture("red"))
+    await server.alice.slash(server.general, "markov-me optout")
+    assert colour_of(await server.bob.press(post, "Again")) is None
+    assert colour_of(await server.alice.press(post, "Again")) == "red"
+
+
+async def test_a_forgotten_messages_picture_is_left_alone(server, bot):
+    await start(server, bot, media=False)
+    photo = server.general.post(server.alice, files=[picture("lime")])
+    post = await server.bob.menu(photo, "Make a meme")
+    await server.alice.menu(photo, "Forget this message")
+    assert colour_of(await server.bob.press(post, "Again")) is None
+    assert colour_of(await server.bob.menu(photo, "Make a meme")) is None
+
+
+async def test_again_fetches_no_message_for_one_who_cannot_read_history(server, bot):
+    await start(server, bot, media=False)
+    room = server.bot_commands
+    photos = room.post(server.alice, files=[picture("lime"), picture("blue")])
+    post = await server.alice.menu(photos, "Make a meme")
+    room.overwrite(server.bob, read_message_history=False)
+    assert "Read Message History" in (await server.bob.press(post, "Again")).text
+
+
+async def test_a_doubtful_word_is_not_a_posters_title(server, bot):
+    server.general.post(server.bob, text := "je suis en retard")
+    await start(server, bot, media=False)
+
+    async def poster():
+        options = {"picture": picture("red"), "seed": text, "style": "poster"}
+        return (await server.bob.slash(server.general, "markov-meme", **options)).files[0]
+
+    filtered = await poster()
+    assert (await poster()).data == filtered.data
+    await admin(server, "settings", filter="off")
+    unfiltered = await poster()  # whose title is its longest word
+    assert filtered.description == unfiltered.description
+    assert filtered.data != unfiltered.data
+
+
+async def test_leaving_an_emoji_out_makes_no_heading(discord, server, bot):
+    emoji = discord.add_guild("Elsewhere", joined=False).add_emoji("unknown")
+    server.general.post(server.bob, seed := f"{emoji} # quokka is good")
+    await start(server, bot, media=False)
+    post = await server.bob.slash(server.general, "markov", seed=seed)
+    assert post.content.startswith("quokka is good")

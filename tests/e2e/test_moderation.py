@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.e2e import chatter
 from tests.e2e.chatter import refusal, said
 from tests.e2e.markers import admin, learn, saying, says
@@ -34,6 +36,23 @@ async def test_slurs_are_filtered_unless_that_is_switched_off(server, bot):
     assert not (await server.bob.autocomplete(server.general, "markov", seed="fag")).choices
     await admin(server, "settings", filter="off")
     assert await usable() == ["faggot", "shit", "snigger"]
+
+
+@pytest.mark.parametrize(
+    ("command", "options"),
+    [
+        ("markov-graph", {"word": "retard"}),
+        ("markov-graph", {"word": "stupid"}),
+        ("markov-letters", {"start": "retard", "length": 6}),
+        ("markov", {"seed": "retart"}),
+    ],
+)
+async def test_a_doubtful_word_is_never_shown_alone(server, bot, command, options):
+    server.general.seed(["you are a stupid retard", "that is stupid stuff"], server.alice)
+    await bot.start()
+    await learn(server, server.general)
+    assert "retard" not in (await server.bob.slash(server.general, command, **options)).text
+    assert not (await server.bob.autocomplete(server.general, "markov", seed="ret")).choices
 
 
 async def test_a_post_never_starts_with_a_command_prefix(server, bot):

@@ -17,8 +17,8 @@ from bot.text.media import Style
 
 _CAPTION_WORDS = 12
 
-_uploads: Memo[int, discord.Attachment] = Memo(500)
-"""The addresses of pictures that came with a command, for Again. No message holds those."""
+_uploads: Memo[int, tuple[discord.Attachment, int]] = Memo(500)
+"""For Again, the address and owner of pictures that came with a command, and so in no message."""
 
 
 @slash("markov-meme", "Put a generated caption on a picture", public=True)
@@ -35,7 +35,7 @@ async def meme(
     style: Style | None = None,
 ) -> None:
     if picture:
-        _uploads.keep(picture.id, picture)
+        _uploads.keep(picture.id, (picture, responder.member.id))
     await _post_meme(responder, seed, style, picture, picture.id if picture else 0)
 
 
@@ -50,8 +50,11 @@ async def again(responder: Responder, post_id: int) -> None:
     require_sender(responder)
     server, picture = responder.server, None
     style, chosen = await server.recall_meme(post_id)
-    if chosen:
-        picture = _uploads.get(chosen) or await pictures.fetch_again(responder, chosen)
+    if upload := _uploads.get(chosen):
+        picture, owner = upload
+        await pictures.require_consent(responder, owner)
+    elif chosen:
+        picture = await pictures.fetch_again(responder, chosen)
     try:
         request, _ = await server.recall(await responder.origins(), post_id)
         await _post_meme(responder, request.seed, style, picture, chosen)
