@@ -27,7 +27,8 @@ def to_learn(message: discord.Message, me: int, channel_id: int) -> Message | No
     """
     if not is_chat(message):
         return None
-    is_prompt = me in message.raw_mentions
+    role = message.guild.self_role if message.guild else None  # offered under the bot's name too
+    is_prompt = me in message.raw_mentions or bool(role and role.id in message.raw_role_mentions)
     files = (file.filename for file in message.attachments if not file.is_spoiler())
     return Message(
         "" if is_prompt else message.content,

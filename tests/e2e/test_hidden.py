@@ -68,3 +68,12 @@ async def test_what_an_earlier_release_learned_from_deleted_accounts_is_not_show
     around = await bot.cli("graph", "love", "--guild", 10)
     assert "cake" in around.stdout
     assert "rain" not in around.stdout
+
+
+async def test_what_is_said_to_the_bots_role_is_a_prompt_and_is_not_kept(server, bot):
+    server.general.seed([*CHAT, f"{server.me.role.mention} wombat please"], server.alice)
+    await bot.start()
+    await learn(server, server.general)
+    server.general.post(server.alice, f"{server.me.role.mention} quokka please")
+    for word in ("wombat", "quokka"):
+        assert not await says(server.bob, server.general, word)

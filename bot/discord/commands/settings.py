@@ -118,7 +118,7 @@ def _wishes(wishes: Replies, time: float) -> str:
         facts.append("answers mentions" if wishes.mentions else "ignores mentions")
     if wishes.chance is not None:
         facts.append(f"{wishes.chance:g}% unprompted")
-    if wishes.reactions:
+    if wishes.reactions is not None:
         facts.append(f"{wishes.reactions:g}% reactions")
     if wishes.muted_until > time:
         facts.append(f"muted until <t:{wishes.muted_until:.0f}:f>")
