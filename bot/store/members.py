@@ -92,7 +92,7 @@ def save(tx: Transaction, member: Member) -> int:
         return 0
     allows = gate(tx, [member.id])
     ids = learned.ids_by(tx, member.id)
-    return withdrawals.forget(tx, [id_ for id_ in ids if not allows(member.id, id_)])
+    return withdrawals.forget(tx, (id_ for id_ in ids if not allows(member.id, id_)))
 
 
 def gate(tx: Transaction, authors: Iterable[int]) -> Callable[[int, int], bool]:

@@ -165,15 +165,17 @@ async def test_no_sweep_takes_a_new_file_before_it_is_locked(database, monkeypat
     assert index_files(database)
 
 
+@pytest.mark.parametrize("at_once", [1, 100])
 @pytest.mark.parametrize("in_use", [False, True])
 async def test_an_erasure_reaches_the_files_and_filters_them_without_the_store(
-    database, read, in_use
+    database, read, monkeypatch, in_use, at_once
 ):
+    monkeypatch.setattr(withdrawals, "_FORGOTTEN_AT_ONCE", at_once)
     async with opened(database) as pupil:
         if in_use:
             await pupil.say()
         read.clear()
-        await pupil.server.write(withdrawals.forget, [1003, 1400])
+        assert await pupil.server.write(withdrawals.forget, [1003, 1005, 1400]) == 3
         await assert_exact(pupil)
         assert len(read) < 30
     assert b"qz1004zq" in b"".join(it.read_bytes() for it in index_files(database))
