@@ -34,6 +34,8 @@ async def picture_in(responder: BaseResponder, message: discord.Message) -> disc
     pictures = [it for it in message.attachments if is_picture(it.filename) and not it.is_spoiler()]
     if not pictures:
         raise UserError("That message has no uploaded picture, other than a spoiler.")
+    if message.author == responder.guild.me:  # whoever's picture it shows may have opted out since
+        raise UserError("That picture is one of mine. For another caption, press Again.")
     if not message.author.bot:
         await require_consent(responder, message.author.id)
     if message.author.id != responder.member.id and await responder.server.is_forgotten(message.id):

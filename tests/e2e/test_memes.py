@@ -41,6 +41,7 @@ async def test_the_menu_fetches_its_message_again_and_respects_its_author(server
     await alice.slash(general, "markov-me optout")
     for refused in (await bob.menu(photo, "Make a meme"), await bob.press(post, "Again")):
         assert "may not use" in refused.content
+    assert "mine" in (await bob.menu(post.message, "Make a meme")).content
     assert colour_of(await alice.menu(photo, "Make a meme")) == "lime"
     photo.delete()
     assert "no longer have" in (await alice.press(post, "Again")).content
