@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Sequence
+from math import ceil
 from random import Random
 
 import numpy as np
@@ -50,13 +51,16 @@ def spaced(segments: Sequence[Segment], phrase: Sequence[int], count: int, rng: 
     def every(stride: int, positions: Sequence[int]) -> Sequence[int]:
         return positions[int(rng.random() * stride) :: stride]
 
+    spans = [(segment, segment.find(phrase)) for segment in segments]
+    expected = [len(positions) * it.shown / len(it.messages) for it, positions in spans]
     found, total = [], 0
-    for segment in segments:
-        positions, stride = segment.find(phrase), 1
+    for (segment, positions), here in zip(spans, expected, strict=True):
+        stride = 1
         if segment.masked and len(positions) <= _FEW:
             positions = array("I", filter(segment.shows, positions))
         elif segment.masked:
-            guesses = min(count * len(segment.messages) // segment.shown, _MOST_GUESSES)
+            wanted = ceil(count * (here / sum(expected)))
+            guesses = min(wanted * len(segment.messages) // segment.shown, _MOST_GUESSES)
             stride = -(-len(positions) // guesses)
             positions = segment.among(every(stride, positions)).data
         if positions:
