@@ -28,8 +28,11 @@ _VERSION = f"3 {sys.byteorder} {unicodedata.unidata_version}"
 """Raise the number when the same messages would give other arrays. Keys depend on Unicode's."""
 _HEADER = 2 * 65_536
 """Bytes, and a whole number of pages on any system."""
-_READ_IN_RUNS = (".messages.words", ".columns.", ".messages.starts")
-"""The arrays that are often read in long runs, so that reading ahead in them pays."""
+_READ_AHEAD = (
+    *(".messages.words", ".columns.", ".messages.starts"),  # read in long runs
+    *(".boundary_bits", ".rows_before", ".folds_to", ".keys.hashes"),  # small, and read all over
+)
+"""The arrays in which reading ahead pays."""
 
 
 class Folder:
@@ -51,7 +54,7 @@ class Folder:
             arrays = {}
             for path, (kind, count, start) in header["arrays"].items():
                 arrays[path] = array = np.frombuffer(mapping, kind, count, start)
-                if not any(part in path for part in _READ_IN_RUNS):
+                if not any(part in path for part in _READ_AHEAD):
                     ahead = start % mmap.PAGESIZE
                     mapping.madvise(mmap.MADV_RANDOM, start - ahead, array.nbytes + ahead)
             return Segment(_assemble(Suffixes, "", arrays))
