@@ -52,10 +52,10 @@ def spaced(segments: Sequence[Segment], phrase: Sequence[int], count: int, rng: 
         return positions[int(rng.random() * stride) :: stride]
 
     spans = [(segment, segment.find(phrase)) for segment in segments]
-    expected = [len(positions) * it.shown / len(it.messages) for it, positions in spans]
+    expected = [len(span) * it.shown / len(it.messages) for it, span in spans]
     found, total = [], 0
-    for (segment, positions), here in zip(spans, expected, strict=True):
-        stride = 1
+    for (segment, span), here in zip(spans, expected, strict=True):
+        positions, stride = span, 1
         if segment.masked and len(positions) <= _FEW:
             positions = array("I", filter(segment.shows, positions))
         elif segment.masked:
