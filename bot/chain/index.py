@@ -86,6 +86,10 @@ class Index:
         return sum(segment.size - segment.shown for segment in self.segments)
 
     @property
+    def largest(self) -> Segment:
+        return max(self.segments, key=lambda segment: segment.shown)
+
+    @property
     def unmarked(self) -> Index:
         return Index.of(segment.unmarked for segment in self.segments)
 

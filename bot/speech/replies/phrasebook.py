@@ -65,7 +65,7 @@ class Phrasebook:
 
     @classmethod
     def of(cls, index: Index) -> Phrasebook:
-        largest = max(index.segments, key=lambda segment: segment.shown)
+        largest = index.largest
         return largest.recall("phrasebook", lambda: _compile(largest))
 
     def words(self, keys: Numbers) -> WordUse:

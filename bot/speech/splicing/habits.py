@@ -37,7 +37,7 @@ class Habits:
     @classmethod
     def of(cls, index: Index) -> Habits:
         """The largest segment speaks for the rest, and what it remembers outlasts new messages."""
-        segment = max(index.segments, key=lambda it: it.shown)
+        segment = index.largest
         return segment.recall("habits", lambda: cls._in(_sample(segment)))
 
     @classmethod
