@@ -278,6 +278,15 @@ async def test_a_kill_during_an_upload_leaves_no_file(discord, server, bot, tmp_
     assert not list(temporary.iterdir())
 
 
+async def test_an_upload_that_does_not_arrive_whole_teaches_nothing(discord, server, bot):
+    await bot.start()
+    discord.faults.fail(404, "attachment")
+    discord.faults.drop("attachment")
+    for _ in range(2):
+        assert "did not give me that file" in await upload(server, "a.txt", b"grapes")
+    assert "1 learned" in await upload(server, "a.txt", b"grapes")
+
+
 async def test_errors_name_no_option_of_the_command_line(server, bot):
     await bot.start()
     assert "`encoding`" in await upload(server, "old.txt", "café".encode("cp1252"))

@@ -6,8 +6,9 @@ from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from tempfile import TemporaryFile
-from typing import Any
+from typing import IO, Any
 
+import aiohttp
 import discord
 from discord.app_commands import Range, describe
 
@@ -57,8 +58,7 @@ async def import_(
     max_bytes = MAX_UNPACKED_MB * 10**6
     with ExitStack() as stack:
         copy = stack.enter_context(TemporaryFile())  # it has no name, so no kill can leave it
-        await asyncio.to_thread(copy.write, await file.read())
-        copy.flush()
+        await _download(file, copy)
         finding = formats.files([formats.File(copy, file.filename)], max_bytes)
         upload = _Upload(responder, await asyncio.to_thread(stack.enter_context, finding))
         stack.callback(asyncio.create_task(upload.show_progress()).cancel)
@@ -76,6 +76,17 @@ async def import_(
         await responder.server.cache.prepare()
     await responder.bot.watch.review(responder.guild)
     await responder.send(upload.report(printable(file.filename)))
+
+
+async def _download(file: discord.Attachment, copy: IO[bytes]) -> None:
+    """Piece by piece, as `Attachment.save` would hold the whole file in memory twice over."""
+    try:
+        async with aiohttp.request("GET", file.url, raise_for_status=True) as response:
+            async for piece in response.content.iter_any():
+                await asyncio.to_thread(copy.write, piece)
+    except (aiohttp.ClientError, TimeoutError):
+        raise UserError("Discord did not give me that file. Please try again.") from None
+    copy.flush()
 
 
 @dataclass
