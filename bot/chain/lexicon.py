@@ -6,13 +6,15 @@ about what else was written.
 
 from __future__ import annotations
 
+from array import array
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from bot.chain import spellings
 from bot.chain.arrays import Bytes, Mask, Numbers, Offsets, running_total, spread
 from bot.chain.tally import Tally
 from bot.text import ending, fold, is_word, loose
@@ -24,6 +26,7 @@ MARK = 1
 """The bit that is set in the key of an emoji or of bare punctuation."""
 
 _NUMBER = 2**32 - 1
+_BLOCK = 50_000
 
 
 def key_of(word: str) -> int:
@@ -49,11 +52,11 @@ class Table:
         self._starts, self._data = self.starts.data, self.data.data
 
     @classmethod
-    def of(cls, strings: Sequence[str], hashes: Numbers) -> tuple[Table, Offsets]:
-        """The table, and each string's number in it."""
-        encoded = list(map(str.encode, strings))
-        sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
-        return cls._sorted(hashes, running_total(sizes), np.frombuffer(b"".join(encoded), np.uint8))
+    def of(cls, lines: bytes, hashes: Numbers) -> tuple[Table, Offsets]:
+        """The table of the strings on some lines, and each one's number in it."""
+        sizes = np.diff(spellings.line_starts(np.frombuffer(lines, np.uint8))) - 1
+        data = np.frombuffer(lines.replace(b"\n", b""), np.uint8)
+        return cls._sorted(np.where(sizes, hashes, BOUNDARY), running_total(sizes), data)
 
     @classmethod
     def join(cls, tables: Sequence[Table], kept: Sequence[Mask]) -> tuple[Table, list[Offsets]]:
@@ -121,27 +124,19 @@ class Lexicon:
     """Sorted: a short hash of each looser form of a key, above that key's number."""
 
     @classmethod
-    def of(
-        cls, spellings: Sequence[str], folding: Callable[[str], str] = fold
-    ) -> tuple[Lexicon, Offsets]:
-        """The lexicon, and each spelling's number in it. The first is the boundary's."""
-        hashes = np.fromiter(map(xxh3_64_intdigest, map(str.encode, spellings)), np.uint64)
-        hashes[0] = BOUNDARY
-        words, numbers = Table.of(spellings, (hashes >> 1).view(np.int64))
-        folded = ["", *map(folding, spellings[1:])]
-        keys, key_numbers = Table.of(folded, np.fromiter(map(hashed, folded), np.int64))
-        folds_to = np.empty(len(words), np.uint32)
-        folds_to[numbers] = key_numbers
-        endings = np.empty(len(words), np.uint8)
-        endings[numbers] = np.fromiter(map(ending, spellings), np.uint8, len(spellings))
-        forms = [
-            _form_hash(form) | number
-            for key, number in zip(folded, key_numbers.tolist(), strict=True)
-            for form in loose.forms(key)
-        ]
-        return cls(
-            words, keys, folds_to, endings, Tally.of(np.array(forms, np.int64)).keys
-        ), numbers
+    def of(cls, lines: bytes, folding: Callable[[str], str] = fold) -> tuple[Lexicon, Offsets]:
+        """The lexicon of `Spellings.different`, and each spelling's number in it."""
+        hashes, kinds, folded = array("Q"), bytearray(), bytearray()
+        for block in _blocks(lines):
+            hashes.extend(map(xxh3_64_intdigest, block.split(b"\n")))
+            kinds.extend(map(ending, some := block.decode().split("\n")))
+            folded += "\n".join([*map(folding, some), ""]).encode()
+        words, numbers = Table.of(lines, (np.array(hashes) >> 1).view(np.int64))
+        different = spellings.of_lines(bytes(folded))
+        keys, key_numbers, forms = _keys(different.different)
+        folds_to, endings = np.empty(len(words), np.uint32), np.empty(len(words), np.uint8)
+        folds_to[numbers], endings[numbers] = key_numbers[different.numbers], kinds
+        return cls(words, keys, folds_to, endings, forms), numbers
 
     @classmethod
     def join(cls, some: Sequence[Lexicon], kept: Sequence[Mask]) -> tuple[Lexicon, list[Offsets]]:
@@ -156,16 +151,42 @@ class Lexicon:
         for lexicon, used, new, new_keys in zip(some, kept, numbers, key_numbers, strict=True):
             folds_to[new[used]] = new_keys[lexicon.folds_to[used]]
             endings[new[used]] = lexicon.endings[used]
-        forms = []
-        for lexicon, used, new_keys in zip(some, kept_keys, key_numbers, strict=True):
-            old = lexicon.forms & _NUMBER
-            forms.append((lexicon.forms - old + new_keys[old])[used[old]])
+        forms = [
+            _renumbered(lexicon.forms[used[lexicon.forms & _NUMBER]], new_keys)
+            for lexicon, used, new_keys in zip(some, kept_keys, key_numbers, strict=True)
+        ]
         return cls(words, keys, folds_to, endings, Tally.of(np.concatenate(forms)).keys), numbers
 
     def with_form(self, form: str) -> Numbers:
         """The keys that have a looser form, and rarely some others."""
         low, high = self.forms.searchsorted([_form_hash(form), _form_hash(form) | _NUMBER])
         return self.keys.hashes.take(self.forms[low:high] & _NUMBER)
+
+
+def _keys(lines: bytes) -> tuple[Table, Offsets, Numbers]:
+    """The table of some keys, each one's number in it, and `Lexicon.forms`."""
+    hashes, found = array("q"), array("q")
+    for block in _blocks(lines):
+        some = block.decode().split("\n")
+        numbered = enumerate(some, len(hashes))
+        found.extend([_form_hash(form) | n for n, key in numbered for form in loose.forms(key)])
+        hashes.extend(map(hashed, some))
+    keys, numbers = Table.of(lines, np.array(hashes))
+    return keys, numbers, Tally.of(_renumbered(np.array(found), numbers)).keys
+
+
+def _blocks(lines: bytes) -> Iterator[bytes]:
+    """Few enough lines at a time to make strings of them. A block's last line is not ended."""
+    start = 0
+    while start < len(lines):
+        end = lines.index(b"\n", min(start + _BLOCK, len(lines) - 1))
+        yield lines[start:end]
+        start = end + 1
+
+
+def _renumbered(forms: Numbers, numbers: Offsets) -> Numbers:
+    renumbered: Numbers = forms & ~_NUMBER | numbers[forms & _NUMBER]
+    return renumbered
 
 
 def _form_hash(form: str) -> int:

@@ -7,13 +7,12 @@ origin that no scope of text includes. So it is found, hidden and forgotten just
 from collections.abc import Sequence
 from itertools import compress, count, repeat
 from operator import contains
-from typing import NamedTuple
 
 import numpy as np
 
 from bot import tuning
 from bot.chain import spellings
-from bot.chain.arrays import nbytes
+from bot.chain.arrays import nbytes, stacked
 from bot.chain.messages import Columns, Messages
 from bot.chain.segment import Segment
 from bot.chain.spellings import Spellings
@@ -26,49 +25,44 @@ from bot.text.numbers import suspects, without_numbers
 DEPTH = 4
 
 _WORDS_WITH_MEDIA = 50
-_JOIN_FROM = 16 << 20
-"""Bytes of pages. Each has its own copy of the common words, which joining them saves."""
-
-
-class Batch(NamedTuple):
-    """Rows on their way into a segment. Making them needs little of the interpreter."""
-
-    columns: Columns
-    words: Spellings
-
-    @classmethod
-    def of(cls, page: Page) -> "Batch":
-        columns, texts = _with_shelves(page)
-        # An earlier release stored the messages of deleted accounts.
-        kept = np.fromiter(map(bool, texts), np.bool_) & (columns.authors != DELETED_USER)
-        return cls(columns.take(np.flatnonzero(kept)), spellings.of(compress(texts, kept.tolist())))
+_MUCH = 16 << 20
+"""Bytes of messages."""
 
 
 class Builder:
     def __init__(self, pages: Sequence[Page] = ()) -> None:
-        self._pieces: list[Messages] = []
+        self._columns: list[Columns] = []
+        self._words: list[Spellings] = []
         self.expected = 0
         """Roughly the bytes of the finished segment."""
         for page in pages:
-            self.add(Batch.of(page))
+            self.add(page)
 
-    def add(self, batch: Batch) -> None:
-        if len(batch.columns.ids):
-            self._pieces.append(Messages.of(*batch))
-        if sum(map(nbytes, self._pieces[1:])) > _JOIN_FROM:
-            self._pieces = [self._joined()]
-        self.expected = sum(nbytes(piece) + piece.words.nbytes * 3 // 2 for piece in self._pieces)
+    def add(self, page: Page) -> None:
+        columns, texts = _with_shelves(page)
+        # An earlier release stored the messages of deleted accounts.
+        kept = np.fromiter(map(bool, texts), np.bool_) & (columns.authors != DELETED_USER)
+        if kept.any():
+            self._columns.append(columns := columns.take(np.flatnonzero(kept)))
+            self._words.append(words := spellings.of(compress(texts, kept.tolist())))
+            lexicon = 2 * len(words.different) + 8 * words.different.count(b"\n")
+            self.expected += nbytes(columns) + words.numbers.nbytes * 5 // 2 + lexicon
 
     def finish(self) -> Segment | None:
-        return segment_of(self._joined()) if self._pieces else None
+        return segment_of(self._ordered()) if self._words else None
 
-    def _joined(self) -> Messages:
-        pieces, self._pieces = self._pieces, []
-        return Messages.join([(piece, np.arange(len(piece))) for piece in pieces])
+    def _ordered(self) -> Messages:
+        messages = Messages.of(*self._joined())
+        return Messages.join([(messages, np.arange(len(messages)))])
+
+    def _joined(self) -> tuple[Columns, Spellings]:
+        """Each of these steps lets go of what it was given."""
+        columns, words, self._columns, self._words = self._columns, self._words, [], []
+        return Columns._make(stacked(columns)), spellings.join(words)
 
 
 def segment_of(messages: Messages) -> Segment:
-    if nbytes(messages) > _JOIN_FROM:  # or what joining them has freed would add to the peak
+    if nbytes(messages) > _MUCH:  # or what joining them has freed would add to the peak
         tuning.give_back_scratch()
     return Segment(Suffixes.of(messages, DEPTH))
 

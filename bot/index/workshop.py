@@ -13,7 +13,7 @@ from typing import TypeVar
 from bot import tuning
 from bot.errors import UnavailableError
 from bot.index import files, stretches
-from bot.index.building import Batch, Builder
+from bot.index.building import Builder
 from bot.index.files import Folder
 from bot.index.stretches import Stretch
 from bot.store import journal, learned
@@ -32,8 +32,6 @@ STORED_FROM = 2 << 20
 LARGEST = 80 << 20
 """Bytes of a stretch, which bounds the memory of building it and the time of rewriting it."""
 
-_PAGES_AT_ONCE = 4
-"""The more, the less often the same words are folded again."""
 _BYTES_PER_BYTE = 3
 """What text usually takes once it is indexed."""
 _RETRY_SECONDS = 300
@@ -97,26 +95,18 @@ class Workshop:
         """Page by page, as one long transaction would keep erased text in the write-ahead log."""
         builder, reached, text = Builder(), gap.low, 0
 
-        def wants_more() -> bool:
-            expected = max(text * _BYTES_PER_BYTE, builder.expected)  # the second lags behind
-            return reached < gap.high and expected < self.largest
-
         async def read() -> Page | None:
             nonlocal reached, text
-            pages: list[Page] = []
-            while wants_more() and len(pages) < _PAGES_AT_ONCE:
-                work = partial(learned.page, low=reached, high=gap.high, floor=floor)
-                pages.append(page := await self.read(guild_id, work))
-                reached, text = page.reached or gap.high, text + sum(map(len, page.texts))
-            return Page.join(pages) if pages else None
+            if reached == gap.high or max(text * _BYTES_PER_BYTE, builder.expected) >= self.largest:
+                return None
+            work = partial(learned.page, low=reached, high=gap.high, floor=floor)
+            page = await self.read(guild_id, work)
+            reached, text = page.reached or gap.high, text + sum(map(len, page.texts))
+            return page
 
-        async def prepare() -> Batch | None:
-            page = await next_page()
-            return await asyncio.to_thread(Batch.of, page) if page else None
-
-        async with ahead(read) as next_page, ahead(prepare) as next_batch:
-            while batch := await next_batch():
-                await asyncio.to_thread(builder.add, batch)
+        async with ahead(read) as next_page:
+            while page := await next_page():
+                await asyncio.to_thread(builder.add, page)
         return Stretch(gap.low, reached, gap.erasures, await asyncio.to_thread(builder.finish))
 
     async def _store(self, guild_id: int, stretch: Stretch) -> Stretch:

@@ -74,7 +74,7 @@ def _spelled(segment: Segment) -> Segment | None:
     texts[BOUNDARY] = chr(BOUNDARY) + GAP
     points = np.frombuffer("".join(texts).encode("utf-32-le"), "<u4")
     alphabet = np.flatnonzero(np.bincount(points))
-    lexicon, numbers = Lexicon.of(["", *map(chr, alphabet[1:].tolist())], str)
+    lexicon, numbers = Lexicon.of("\n".join(["", *map(chr, alphabet[1:]), ""]).encode(), str)
     codes = numbers.astype(np.min_scalar_type(len(numbers)))[alphabet.searchsorted(points)]
     sizes = np.zeros(len(segment.keys), np.uint32)
     sizes[used] = list(map(len, texts))

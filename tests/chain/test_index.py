@@ -180,8 +180,11 @@ def test_an_emptied_index_holds_nothing():
 
 
 @settings(derandomize=True, database=None)
-@given(st.lists(st.text("ab😀", max_size=30), max_size=60))
-def test_lines_are_numbered_by_all_of_their_text(lines):
-    different, numbers = spellings.of(["\n".join(["a", *lines]).encode()])
-    assert [different[number] for number in numbers] == ["", "a", *lines, ""]
-    assert (different[0], len(different)) == ("", len({"", "a", *lines}))
+@given(st.lists(st.lists(st.text("ab😀", max_size=30), max_size=30), min_size=1, max_size=4))
+def test_lines_are_numbered_by_all_of_their_text(texts):
+    parts = [spellings.of(["\n".join(["a", *lines]).encode()]) for lines in texts]
+    encoded, numbers = spellings.join(parts)
+    different = encoded.decode().splitlines()
+    expected = ["", *(line for lines in texts for line in ["a", *lines, ""])]
+    assert [different[number] for number in numbers] == expected
+    assert (different[0], len(different)) == ("", len(set(expected)))

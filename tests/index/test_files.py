@@ -32,8 +32,10 @@ def small_files(monkeypatch):
 @pytest.fixture
 def read(monkeypatch):
     """The messages that have been read from the store into an index."""
-    texts, of = [], building.Batch.of
-    monkeypatch.setattr(building.Batch, "of", lambda page: texts.extend(page.texts) or of(page))
+    texts, add = [], building.Builder.add
+    monkeypatch.setattr(
+        building.Builder, "add", lambda self, page: texts.extend(page.texts) or add(self, page)
+    )
     return texts
 
 
