@@ -15,7 +15,7 @@ import psutil
 
 from benchmarks import corpus
 from benchmarks.quality import Originality
-from bot.text import DEFAULT_PREFIXES, fold, on_lines, without_numbers
+from bot.text import DEFAULT_PREFIXES, fold, storable
 from tests.loopback import BotProcess, Discord, RateLimit, until
 
 
@@ -32,9 +32,8 @@ async def stored(bot):
     return sum(guild["messages"] for guild in guilds)
 
 
-def storable(texts):
-    kept = map(without_numbers, on_lines(texts, DEFAULT_PREFIXES))
-    return [text.split("\n") for text in kept if text]
+def stored_words(texts):
+    return [text.split("\n") for text in storable(texts, DEFAULT_PREFIXES) if text]
 
 
 async def start_learning(discord, bot, texts):
@@ -61,7 +60,7 @@ async def long_history(texts):
             await asyncio.sleep(0.2)
         seconds, pages = time.perf_counter() - start, len(discord.requested("history"))
         print(
-            f"History: {await stored(bot):,} of {len(storable(texts)):,} storable messages in"
+            f"History: {await stored(bot):,} of {len(stored_words(texts)):,} storable messages in"
             f" {seconds:.0f} s and {pages:,} pages; the slowest of {len(waits)} answers meanwhile"
             f" took {max(waits) * 1000:.0f} ms."
         )
@@ -71,7 +70,7 @@ async def long_history(texts):
         print(
             f"After a restart: {len(discord.requested('history')) - pages} pages. Of 50 answers to"
             f" seed:hello, {sum(fold(text.split()[0]) == 'hello' for text in said)} start with it,"
-            f" {sum(map(Originality(storable(texts)), said))} are original"
+            f" {sum(map(Originality(stored_words(texts)), said))} are original"
             f" and {len(set(said))} differ:"
         )
         print(*(f"    {text}" for text in said), sep="\n")
@@ -115,7 +114,7 @@ async def many_guilds(texts, guilds=2000, rate=1000, seconds=60, memory_mb=32):
         assert await bot.stop() == 0
         print(
             f"Many guilds: {len(sent):,} messages in {took:.0f} s over {guilds:,} guilds;"
-            f" {await stored(bot):,} of {len(storable(sent)):,} storable ones stored."
+            f" {await stored(bot):,} of {len(stored_words(sent)):,} storable ones stored."
             f" {len(waits):,} /markov, p99 {corpus.percentile(waits, 0.99) * 1000:.0f} ms."
             f" Memory went from {before / 1e6:.0f} to {most / 1e6:.0f} MB with a budget of"
             f" {memory_mb}; CPU {cpu / took:.0%}; longest stall {bot.longest_stall * 1000:.0f} ms."

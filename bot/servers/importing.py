@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -16,6 +16,7 @@ from bot.errors import Reason, RefusedError
 from bot.formats import Reading
 from bot.formats.problems import FileError, Problem
 from bot.message import SOON, Message
+from bot.servers.cleaner import Cleaner
 from bot.servers.state import State
 from bot.store import cursors, learning, origins, shares, transfer, withdrawals
 from bot.store.learning import KNOWN, LEARNED
@@ -112,12 +113,19 @@ class Import:
         runs = self.file.batches(1_000, trusted=self.trusted)
         read = partial(asyncio.to_thread, self._next_batch, runs)
         pace = self.server.in_bulk() if self.trusted else nullcontext()
+        cleaner = Cleaner(may_start=self.trusted)
+
+        async def clean() -> list[Message] | None:
+            if batch := await next_read():
+                await asyncio.to_thread(learning.clean, batch, self._prefixes, cleaner.storable)
+            return batch
+
         try:
-            # Two ahead, so that reading goes on through a slow commit.
-            async with pace, ahead(read) as nearer, ahead(nearer) as next_batch:
-                while batch := await next_batch():
-                    self.summary.outcomes += await self.server.write(self._store, batch)
-                    on_progress(self.file.progress())
+            with cleaner:
+                async with pace, ahead(read) as next_read, ahead(clean) as next_batch:
+                    while batch := await next_batch():
+                        self.summary.outcomes += await self.server.write(self._store, batch)
+                        on_progress(self.file.progress())
         except FileError as error:
             error.kept = self.summary.outcomes[LEARNED]
             log.info("Guild %d: an import broke off; %d learned", self.server.id, error.kept)
@@ -158,7 +166,6 @@ class Import:
         self._numbering.number(unnumbered := [message for message in batch if not message.id])
         for message in unnumbered:
             self._link_to_last_speaker(message)
-        learning.clean(batch, self._prefixes)
         return batch
 
     def _link_to_last_speaker(self, message: Message) -> None:
@@ -171,11 +178,10 @@ class Import:
     def _store(self, tx: Transaction, batch: list[Message]) -> Counter[str]:
         wanted = self._unfetched(tx, batch) if self.file.from_discord else batch
         self.summary.authorless |= not all(message.author_id for message in batch)
-        number = cache(partial(self._number, tx))
         outcomes = learning.learn(
             tx,
             wanted,
-            lambda message: number(message.channel_id, message.thread_id, message.origin),
+            partial(self._number, tx),
             prefixes=self._prefixes,
             overrule=bool(self.channel or self.shared),
         )

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing
-from itertools import accumulate, repeat
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,27 +39,24 @@ class Page(NamedTuple):
     reached: int | None
     """The last serial that was read, unless that was all."""
 
-    @classmethod
-    def join(cls, pages: Sequence["Page"]) -> "Page":
-        columns = map(np.concatenate, zip(*(page.columns for page in pages), strict=True))
-        texts = [text for page in pages for text in page.texts]
-        return cls(Columns._make(columns), texts, pages[-1].reached)
-
 
 def add(tx: Transaction, messages: Sequence[Message], origins: list[int], texts: list[str]) -> None:
     """Each text has a word on each line, and then any references to media."""
-    encoded = list(map(str.encode, texts))
-    sizes = list(map(len, encoded))
-    starts = accumulate(sizes, initial=0)
-    places = [start << 26 | size for start, size in zip(starts, sizes, strict=False)]
+    joined = "\n\n".join(["", *texts, ""]).encode()
+    data = np.frombuffer(joined, np.uint8)
+    ends = np.flatnonzero(data == ord("\n"))
+    blanks = np.flatnonzero(np.diff(ends) == 1)
+    starts = ends[blanks[:-1]] + 2
+    assert len(starts) == len(texts)
+    places = starts << 26 | ends[blanks[1:]] - starts
+    words = (np.diff(blanks) - 1 - (data[starts] == ord(MARK))).tolist()
     ((first,),) = tx.db.execute("SELECT coalesce(max(serial), 0) + 1 FROM texts")
     tx.db.execute(  # one statement for all is several times quicker than one for each
         "INSERT INTO texts SELECT ?1 + key, substr(?2, (value >> 26) + 1, value & 0x3FFFFFF)"
         " FROM json_each(?3)",
-        [first, b"".join(encoded), listed(places)],
+        [first, joined, listed(places.tolist())],
     )
     authors = [message.author_id for message in messages]
-    words = [text.count("\n") + (text[0] != MARK) for text in texts]
     tx.insert(
         "messages",
         repeat(tx.slot),

@@ -6,13 +6,13 @@ The outcome depends neither on the order in which versions of a message arrive n
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from operator import attrgetter
 
 from bot.message import Message
 from bot.store import learned, members, origins, withdrawals
 from bot.store.origins import Origin
 from bot.store.transaction import Transaction
-from bot.text import media, on_lines
-from bot.text.numbers import suspects, without_numbers
+from bot.text import media, storable
 
 LEARNED = "learned"
 KNOWN = "already known"
@@ -20,16 +20,16 @@ WITHDRAWN = "edited, deleted or forgotten since"
 NO_CONSENT = "by members who are not learned from"
 NO_WORDS = "bot commands, or nothing to learn"
 
+_place = attrgetter("channel_id", "thread_id", "origin")
 
-def clean(messages: Sequence[Message], prefixes: Sequence[str] | None) -> None:
-    """`learn` does this unless it has been done, as an import does beside the transaction before.
 
-    `prefixes` is `None` for one of our own exports, which comes back as it was stored.
-    """
-    texts = on_lines([message.text for message in messages], prefixes or ())
-    if prefixes is not None:
-        for n in suspects(list(map(str.encode, texts))):
-            texts[n] = without_numbers(texts[n])
+def clean(
+    messages: Sequence[Message],
+    prefixes: Sequence[str] | None,
+    by: Callable[[Sequence[str], Sequence[str] | None], list[str]] = storable,
+) -> None:
+    """`learn` does this unless it has been done, as an import does beside the batch before."""
+    texts = by([message.text for message in messages], prefixes)
     for message, text in zip(messages, texts, strict=True):
         message.lines = text
 
@@ -37,15 +37,17 @@ def clean(messages: Sequence[Message], prefixes: Sequence[str] | None) -> None:
 def learn(
     tx: Transaction,
     messages: Sequence[Message],
-    origin_of: Callable[[Message], int],
+    origin_at: Callable[[int, int, int], int],
     *,
     prefixes: Sequence[str] | None,
     overrule: bool = False,
 ) -> Counter[str]:
     """Store what may be stored, and count the outcomes.
 
+    `origin_at` gives the origin's id for a message's channel, thread and `origin`.
     With `overrule`, these messages take the place of imported copies of them.
     """
+    origin_of = cache(lambda place: origin_at(*place))
     references = partial(_references, tx, prefixes or ())
     latest = {message.id: message for message in messages}
     edits = sorted((message for message in messages if message.edited), key=lambda m: m.edited)
@@ -64,10 +66,11 @@ def learn(
             outcomes[KNOWN if message.id in stored else WITHDRAWN] += 1
             continue
         if message.id in stored:
-            if stored[message.id] not in imported or stored[message.id] == origin_of(message):
+            origin = stored[message.id]
+            if origin not in imported or origin == origin_of(_place(message)):
                 outcomes[KNOWN] += 1
                 extras = message.reply_to, references(message)
-                if any(extras) and stored[message.id] == origin_of(message):
+                if any(extras) and origin == origin_of(_place(message)):
                     details[message.id] = extras
                 continue
             overruled.append(message.id)
@@ -85,7 +88,7 @@ def learn(
     kept = [message for message, text in zip(wanted, texts, strict=True) if text]
     outcomes.update({LEARNED: len(kept), NO_WORDS: len(wanted) - len(kept)})
     if kept:
-        learned.add(tx, kept, list(map(origin_of, kept)), list(filter(None, texts)))
+        learned.add(tx, kept, list(map(origin_of, map(_place, kept))), list(filter(None, texts)))
     return +outcomes
 
 
@@ -103,12 +106,11 @@ def observe(tx: Transaction, messages: Sequence[Message]) -> None:
     early = {m.id for m in taught if m.id <= settings.channels[m.channel_id].floor}
     unwanted = early - learned.locate(tx, list(early)).keys() if early else early
     if taught := [message for message in taught if message.id not in unwanted]:
-        number = cache(lambda channel, thread: origins.number(tx, Origin(channel, thread)))
         withdrawals.erase_stand_ins(tx, [message.id for message in taught])
         learn(
             tx,
             taught,
-            lambda message: number(message.channel_id, message.thread_id),
+            lambda channel, thread, _: origins.number(tx, Origin(channel, thread)),
             prefixes=settings.ignore_prefixes,
             overrule=True,
         )

@@ -12,7 +12,7 @@ from bot.settings import Settings
 AMONG = "IN (SELECT value FROM json_each(?))"
 """Tests membership of a list of integers of any length, passed through `listed`."""
 
-_ROWS_PER_INSERT = (1024, 32, 1)
+_ROWS_PER_INSERT = (4096, 256, 16, 1)
 """A statement for every length would crowd the others out of the cache."""
 
 

@@ -1,7 +1,7 @@
 """Discord markup to words, and words back to a message, in any language."""
 
 from bot.text.blocklist import Blocklist
-from bot.text.cleaning import DEFAULT_PREFIXES, learnable, on_lines, without_command
+from bot.text.cleaning import DEFAULT_PREFIXES, learnable, storable, without_command
 from bot.text.endings import Ending, ending
 from bot.text.keys import fold, folded, is_word, letters
 from bot.text.numbers import without_numbers
@@ -20,10 +20,10 @@ __all__ = [
     "join",
     "learnable",
     "letters",
-    "on_lines",
     "render",
     "sentences",
     "split",
+    "storable",
     "unwrapped",
     "without_command",
     "without_numbers",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from bot.text.markup import LINE_MARK, QUOTE_MARK, TAG
+from bot.text.numbers import suspects, without_numbers
 from bot.text.redaction import SHORTEST_KEY, may_hold_address, public_parts
 from bot.text.rendering import render
 from bot.text.words import chunks, join, pieces, split, without_controls
@@ -39,11 +40,22 @@ _LONG_RUN = b"x" * SHORTEST_KEY
 
 def learnable(texts: Sequence[str], prefixes: Sequence[str]) -> list[list[str]]:
     """Each message's words, less all that is never stored; none for another bot's command."""
-    return [lines.split("\n") if lines else [] for lines in on_lines(texts, prefixes)]
+    return [lines.split("\n") if lines else [] for lines in _on_lines(texts, prefixes)]
 
 
-def on_lines(texts: Sequence[str], prefixes: Sequence[str]) -> list[str]:
-    """The same with a word on each line, as messages are stored."""
+def storable(texts: Sequence[str], prefixes: Sequence[str] | None) -> list[str]:
+    """The same less private numbers, with a word on each line.
+
+    `prefixes` is `None` for one of our own exports, which comes back as it was stored.
+    """
+    lines = _on_lines(texts, prefixes or ())
+    if prefixes is not None:
+        for n in suspects(list(map(str.encode, lines))):
+            lines[n] = without_numbers(lines[n])
+    return lines
+
+
+def _on_lines(texts: Sequence[str], prefixes: Sequence[str]) -> list[str]:
     command = _prefix_pattern(tuple(prefixes), _TYPED_COMMAND).match
     return [
         "" if command(text) else _parted(text) if _is_plain(text) else "\n".join(_cleaned(text))
