@@ -75,8 +75,11 @@ class Server(State):
     opt_in = _writes(members.opt_in)
     allow_imitation = _writes(members.allow_imitation)
     ignored = _reads(members.ignored)
-    forget = _writes(withdrawals.forget_on_request)
     is_forgotten = _reads(withdrawals.is_forgotten)
+
+    async def forget(self, message_ids: Collection[int]) -> int:
+        self.turns.forget(message_ids)
+        return await self.write(withdrawals.forget_on_request, message_ids)
 
     async def opt_out(self, member_id: int, now: int) -> int:
         self.turns.forget_member(member_id)
