@@ -266,11 +266,32 @@ async def polite(chat, lively, chatter):
         ("goodnight all", {"good night", "night folks"}),
         ("thanks Zoe 🎉", {"np"}),
         ("my cats bake socks, thanks!", {"np"}),
-        ("sorry!", {"🙂"}),
     ],
 )
-async def test_a_formula_gets_its_custom_a_greeting_back_or_an_emoji(polite, prompt, fitting):
+async def test_a_formula_gets_its_custom_or_a_greeting_back(polite, prompt, fitting):
     assert await polite.texts(prompt) <= fitting
+
+
+async def test_a_formula_without_a_custom_is_taken_up_and_gets_no_stray_emoji(polite):
+    await polite.talk(
+        *([(by, "🙂")] for by in range(400, 420)), [(2, "we are sorry for the socks")]
+    )
+    for prompt in ("sorry!", "sorry socks"):
+        assert all("sorry" in text for text in await polite.texts(prompt))
+
+
+@pytest.mark.parametrize("emoji", ["😢", "<:sob:123456789012345678>"])
+async def test_a_formula_gets_the_emoji_that_members_write_with_it(polite, emoji):
+    for text in (f"sorry {emoji}", emoji):
+        await polite.talk(*([(by, "look"), (by, text), (by, "look")] for by in (2, 3, 4)))
+    assert await polite.texts("sorry") == {emoji}
+
+
+async def test_a_word_that_is_tacked_on_to_anything_is_no_custom(chat, chatter):
+    answers = enumerate(["lol"] * 7 + ["all good"] * 4 + chatter[:9], 2)
+    talks = [[(by, "look"), (by + 1, "sorry"), (by, text), (by + 1, "ok")] for by, text in answers]
+    await chat.talk(*talks, *([(1, f"lol {line}")] for line in chatter * 3))
+    assert await chat.texts("sorry") == {"all good"}
 
 
 async def test_a_formulas_word_in_a_sentence_is_no_formula(polite):
@@ -293,6 +314,14 @@ async def test_a_members_earlier_turns_go_with_their_messages(chat, verb, more):
     await getattr(chat.server, verb)(leaving.member, 1, *more)
     assert turns.take(leaving, 3, "more") == []
     assert turns.take(staying, 4, "more") == ["soup"]
+
+
+async def test_a_turn_that_is_forgotten_on_request_is_no_longer_weighed(chat):
+    speaker, turns = Speaker(1, 2), chat.server.turns
+    turns.take(speaker, 1, "pizza")
+    turns.take(speaker, 2, "soup")
+    await chat.server.forget([1])
+    assert turns.take(speaker, 3, "more") == ["soup"]
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -1,4 +1,4 @@
-"""What a formula gets: the server's custom, a greeting back, or else an emoji."""
+"""What a formula gets: the server's custom, or a greeting back."""
 
 from collections.abc import Iterator, Sequence
 from random import Random
@@ -12,12 +12,12 @@ from bot.speech.replies.lines import Clauses, Lines, digest, unpadded
 from bot.speech.replies.phrasebook import Phrasebook
 from bot.speech.replies.ranking import UNSEEN_ANSWERS
 from bot.speech.replies.reactions import LONGEST_STOCK, STOCK_MEMBERS, Reaction
-from bot.speech.replies.totals import Doubles, times_among
+from bot.speech.replies.totals import Doubles
 
 _LEAST_LIFT = 3
 """How many times likelier a custom is after its formula than after any message."""
 _CONVINCING = 2.5
-"""This and the next are in log odds. An emoji is worth at most 1."""
+"""This and the next are in log odds."""
 _GREETING_BACK = 3.0
 
 
@@ -36,24 +36,19 @@ def _offers(formula: Formula, book: Phrasebook) -> Iterator[tuple[Clauses, Doubl
     """Phrases, and what each is worth."""
     phrases, members = _openings(formula.answers)
     use = book.clauses(digest(phrases.keys))
-    usual = (use.answers + 0.5) / (book.answers + UNSEEN_ANSWERS)
-    bar = _LEAST_LIFT * usual * len(formula.answers.keys)
+    chances = _LEAST_LIFT * len(formula.answers.keys)
+    bar = chances * (use.answers + 0.5) / (book.answers + UNSEEN_ANSWERS)
     evidence = members * np.log(members / bar) - members + bar
     is_custom = (members > np.maximum(bar, 2)) & (evidence > _CONVINCING)
-    is_custom &= use.is_by(STOCK_MEMBERS)
+    # A word such as "lol" is tacked on to anything, and so is no answer to "sorry".
+    anywhere = book.words(phrases.keys[:, 0]).times / book.messages
+    is_custom &= use.is_by(STOCK_MEMBERS) & ((phrases.sizes > 1) | (members > chances * anywhere))
     yield phrases, evidence * (is_custom & ~_is_emoji(phrases))
 
     if formula.is_greeting:
         phrases, members = _openings(formula.variants)
         is_same_kind = (phrases.keys == formula.word).any(axis=1) & (members > 2)
         yield phrases, _GREETING_BACK * is_same_kind * members**0.1
-    elif formula.is_all:
-        emoji = book.set_phrases.take(_is_emoji(book.set_phrases))
-        around = np.append(formula.variants.keys, formula.answers.keys[:, 0])
-        times = times_among(around, emoji.keys[:, 0])
-        fans = book.clauses(digest(emoji.keys)).members
-        worth = (times + 2 * fans / fans.max(initial=1)) * (emoji.sizes == 1)
-        yield emoji, worth / worth.max(initial=1)
 
 
 def _openings(lines: Lines) -> tuple[Clauses, Numbers]:

@@ -1,6 +1,6 @@
 """Choosing the reply: a reaction if there is one, or else a message on the prompt's subject."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -8,10 +8,12 @@ import numpy as np
 
 from bot.chain import deadline
 from bot.chain.index import Index
+from bot.chain.lexicon import key_of
 from bot.speech.drafting import Draft, Merit, Saying, adopt
 from bot.speech.generation import Request, compose
 from bot.speech.replies.courtesies import courtesies
 from bot.speech.replies.formulas import formulas
+from bot.speech.replies.gestures import fitting_emoji
 from bot.speech.replies.phrasebook import Phrasebook
 from bot.speech.replies.prompt import Prompt
 from bot.speech.replies.reactions import Reaction, reactions
@@ -43,12 +45,15 @@ def reply(
     found = [] if order else formulas(split(text), index, visible.rng)
     found = [it for it in found if it.is_greeting or not prompt.asks]
     subjects = _subjects(visible, index, prompt)
-    greetings = [it.word for it in found if it.is_greeting and it.is_all and it.word in subjects]
-    # A greeting with no stock answer is at least taken up.
-    subjects = greetings[:1] or subjects
-    needed = greetings[:1] or _needed(prompt, subjects)
+    mere = [it for it in found if it.is_all and it.word in subjects]
+    greetings = [it for it in mere if it.is_greeting]
+    # A mere formula with no stock answer is at least taken up.
+    taken_up = [it.word for it in greetings or mere][:1]
+    subjects = taken_up or subjects
+    needed = taken_up or _needed(prompt, subjects)
     offered = chain(
         courtesies(found, Phrasebook.of(index), visible.rng),
+        _emoji(visible, text, prompt_id) if mere and not greetings else (),
         reactions(prompt, needed, index, visible.notes, visible.rng) if subjects else (),
     )
     if not order and (draft := _react(visible, index, prompt, offered)):
@@ -66,6 +71,12 @@ def reply(
     if best:
         return adopt(visible, best[0], best[1:])
     return adopt(visible, compose(visible, [index], (), request, avoid=prompt.keys))
+
+
+def _emoji(visible: Visible, text: str, prompt_id: int) -> Iterator[Reaction]:
+    """A mere formula may get an emoji for an answer, if it could get that as a reaction."""
+    for emoji in fitting_emoji(visible, text, prompt_id):
+        yield Reaction([], [key_of(emoji)], asks=False)
 
 
 def _needed(prompt: Prompt, subjects: list[int]) -> list[int]:
