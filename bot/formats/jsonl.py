@@ -1,5 +1,6 @@
 """JSON Lines, and our own export, which is JSON Lines under a header."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -113,10 +114,11 @@ def _decode(source: Source, blocks: _Blocks, kind: type[_Line]) -> Iterator[list
 
     def decode_line(number: int, line: str) -> _Line:
         try:
-            return decoder.decode(line)
+            # Unlike msgspec, json takes the half of an emoji that JavaScript can leave.
+            return msgspec.convert(json.loads(line), kind, strict=False)
         except msgspec.ValidationError as error:
             problem, key = problem_of(error)
-        except (msgspec.DecodeError, RecursionError):
+        except (ValueError, RecursionError):
             problem, key = Problem.BAD_LINE, ""
         raise source.fault(problem, line=number, key=key)
 

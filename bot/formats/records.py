@@ -1,5 +1,6 @@
 """Other programs' JSON: lists of records, at the top, under some key, or one on each line."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,8 +21,8 @@ def first_record(source: Source) -> Record | None:
     """The object on the first line, unless that is a whole document with the records inside."""
     line, _, rest = source.head.lstrip().partition("\n")
     try:
-        record = msgspec.json.decode(line, type=Record)
-    except (msgspec.DecodeError, RecursionError):
+        record = msgspec.convert(json.loads(line), Record)
+    except (ValueError, msgspec.ValidationError, RecursionError):
         return None
     texts = (key for key, value in record.items() if not isinstance(value, dict | list))
     is_record = rest.strip() or any(

@@ -21,6 +21,12 @@ def test_ids_are_strings_integers_or_absent(read):
     assert (reading.format, reading.header, reading.from_discord) == ("jsonl", "", False)
 
 
+@pytest.mark.parametrize("key", ["text", "content"])
+def test_half_an_emoji_is_dropped(read, key):
+    lines = (json.dumps({key: text}) for text in ["a\ud83d", "b 🐈", "\udc08c"])
+    assert read("\n".join(lines)).texts == ["a", "b 🐈", "c"]
+
+
 def test_a_reply_names_what_it_answers(read):
     reading = read('{"text": "a", "reply_to": "7"}\n{"text": "b", "reply_to": null}')
     assert reading.messages == [Message("a", reply_to=7), Message("b")]
