@@ -6,8 +6,8 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from typing import IO
 
-from bot.errors import HostError
 from bot.text import storable
 
 _WORTH_A_PROCESS = 2_000_000
@@ -20,28 +20,27 @@ class Cleaner(ExitStack):
     def __init__(self, *, may_start: bool) -> None:
         super().__init__()
         self._may_start = may_start and (os.cpu_count() or 1) > 1
-        self._process: subprocess.Popen[bytes] | None = None
+        self._pipes: tuple[IO[bytes], IO[bytes]] | None = None
         self._cleaned = 0
 
     def storable(self, texts: Sequence[str], prefixes: Sequence[str] | None) -> list[str]:
-        if not self._process:
-            self._cleaned += sum(map(len, texts))
-            if self._may_start and self._cleaned > _WORTH_A_PROCESS:
-                self._process = self._start()
-            return storable(texts, prefixes)
-        assert self._process.stdin
-        assert self._process.stdout
-        try:
-            self._process.stdin.write(pickle.dumps((texts, prefixes)))
-            self._process.stdin.flush()
-            cleaned: list[str] = pickle.load(self._process.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            raise HostError("The import's second process was stopped: import again.") from None
-        return cleaned
+        if self._may_start and self._cleaned > _WORTH_A_PROCESS:
+            try:
+                return self._ask(texts, prefixes)
+            except (OSError, EOFError, pickle.UnpicklingError):
+                self._may_start = False  # it was killed, or met a fault that will now show here
+        self._cleaned += sum(map(len, texts))
+        return storable(texts, prefixes)
 
-    def _start(self) -> subprocess.Popen[bytes]:
-        self.enter_context(suppress(BrokenPipeError))
-        return self.enter_context(
+    def _ask(self, *arguments: object) -> list[str]:
+        questions, answers = self._pipes = self._pipes or self._start()
+        _send(questions, arguments)
+        answer: list[str] = pickle.load(answers)
+        return answer
+
+    def _start(self) -> tuple[IO[bytes], IO[bytes]]:
+        self.enter_context(suppress(BrokenPipeError))  # from closing the input of a dead process
+        process = self.enter_context(
             subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__],
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
@@ -50,10 +49,17 @@ class Cleaner(ExitStack):
                 stderr=subprocess.DEVNULL,  # Ctrl-C reaches it too
             )
         )
+        assert process.stdin
+        assert process.stdout
+        return process.stdin, process.stdout
+
+
+def _send(pipe: IO[bytes], value: object) -> None:
+    pipe.write(pickle.dumps(value))  # in one call, as after each Python would await the GIL
+    pipe.flush()
 
 
 if __name__ == "__main__":
     with suppress(EOFError):
         while True:
-            sys.stdout.buffer.write(pickle.dumps(storable(*pickle.load(sys.stdin.buffer))))
-            sys.stdout.buffer.flush()
+            _send(sys.stdout.buffer, storable(*pickle.load(sys.stdin.buffer)))

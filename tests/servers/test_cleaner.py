@@ -5,7 +5,6 @@ import os
 import psutil
 import pytest
 
-from bot.errors import HostError
 from bot.servers import cleaner
 from bot.servers.cleaner import Cleaner
 from bot.text import storable
@@ -32,9 +31,11 @@ def test_the_words_are_the_same_and_no_process_is_left(children, may_start, tmp_
     assert not children()
 
 
-def test_a_killed_process_is_named(children):
+def test_the_work_goes_on_if_the_process_is_killed(children):
     with Cleaner(may_start=True) as it:
-        it.storable(TEXTS, ())
-        children()[0].kill()
-        with pytest.raises(HostError, match="second process"):
+        for _ in range(2):
             it.storable(TEXTS, ())
+        children()[0].kill()
+        for _ in range(2):
+            assert it.storable(TEXTS, ()) == storable(TEXTS, ())
+    assert not children()
