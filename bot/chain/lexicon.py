@@ -56,7 +56,8 @@ class Table:
         """The table of the strings on some lines, and each one's number in it."""
         sizes = np.diff(spellings.line_starts(np.frombuffer(lines, np.uint8))) - 1
         data = np.frombuffer(lines.replace(b"\n", b""), np.uint8)
-        return cls._sorted(np.where(sizes, hashes, BOUNDARY), running_total(sizes), data)
+        hashes = np.where(sizes, hashes, BOUNDARY)  # for the empty string
+        return cls._sorted(hashes, running_total(sizes), data)
 
     @classmethod
     def join(cls, tables: Sequence[Table], kept: Sequence[Mask]) -> tuple[Table, list[Offsets]]:
@@ -126,16 +127,17 @@ class Lexicon:
     @classmethod
     def of(cls, lines: bytes, folding: Callable[[str], str] = fold) -> tuple[Lexicon, Offsets]:
         """The lexicon of `Spellings.different`, and each spelling's number in it."""
-        hashes, kinds, folded = array("Q"), bytearray(), bytearray()
+        hashes, ends, folded = array("Q"), bytearray(), bytearray()
         for block in _blocks(lines):
+            some = block.decode().split("\n")
             hashes.extend(map(xxh3_64_intdigest, block.split(b"\n")))
-            kinds.extend(map(ending, some := block.decode().split("\n")))
+            ends.extend(map(ending, some))
             folded += "\n".join([*map(folding, some), ""]).encode()
         words, numbers = Table.of(lines, (np.array(hashes) >> 1).view(np.int64))
-        different = spellings.of_lines(bytes(folded))
-        keys, key_numbers, forms = _keys(different.different)
+        key_lines, _, line_of = spellings.of_lines(bytes(folded))
+        keys, key_numbers, forms = _keys(key_lines)
         folds_to, endings = np.empty(len(words), np.uint32), np.empty(len(words), np.uint8)
-        folds_to[numbers], endings[numbers] = key_numbers[different.numbers], kinds
+        folds_to[numbers], endings[numbers] = key_numbers[line_of], ends
         return cls(words, keys, folds_to, endings, forms), numbers
 
     @classmethod

@@ -17,13 +17,15 @@ _MIXER = np.uint64(secrets.randbits(64) | 1)
 class Spellings(NamedTuple):
     different: bytes
     """Each ends a line. The first is empty, for the boundary. Very rarely one is there twice."""
+    kinds: int
+    """How many lines that is."""
     numbers: Offsets
     """Of all the words end to end, with a boundary around each text."""
 
 
 def of(texts: Iterable[bytes]) -> Spellings:
     """Each text is in UTF-8, with a word on each line."""
-    return of_lines(b"\n\n".join([b"", *texts, b""])[1:])
+    return of_lines(b"\n\n".join([b"", *texts, b""])[1:])  # one empty line first, not two
 
 
 def of_lines(lines: bytes) -> Spellings:
@@ -44,19 +46,20 @@ def of_lines(lines: bytes) -> Spellings:
     numbers = np.empty(count, np.uint32)
     numbers[order] = np.arange(len(firsts), dtype=np.uint32).repeat(np.diff(firsts, append=count))
     different = b"".join(data[offsets].tobytes() for _, offsets in spread(starts, order[firsts]))
-    return Spellings(different, numbers)
+    return Spellings(different, len(firsts), numbers)
 
 
 def join(some: Sequence[Spellings]) -> Spellings:
     """As if their texts had been given together."""
     if len(some) == 1:
         return some[0]
-    different, renumbered = of_lines(b"".join(part.different for part in some))
+    different, kinds, renumbered = of_lines(b"".join(part.different for part in some))
     numbers, done = np.zeros(sum(len(part.numbers) - 1 for part in some) + 1, np.uint32), 0
-    for part in some:  # each one's last boundary is the next one's first
+    for part in some:
         numbers[done : done + len(part.numbers)] = renumbered.take(part.numbers)
-        renumbered, done = renumbered[part.different.count(b"\n") :], done + len(part.numbers) - 1
-    return Spellings(different, numbers)
+        done += len(part.numbers) - 1  # its last boundary is the next one's first
+        renumbered = renumbered[part.kinds :]
+    return Spellings(different, kinds, numbers)
 
 
 def line_starts(data: Bytes) -> Offsets:

@@ -25,16 +25,15 @@ from bot.text.numbers import suspects, without_numbers
 DEPTH = 4
 
 _WORDS_WITH_MEDIA = 50
-_MUCH = 16 << 20
-"""Bytes of messages."""
+_BYTES_PER_SPELLING = 30
+"""Besides its text, which is there twice: as a word and as a key."""
+_GIVE_BACK_FROM = 16 << 20
 
 
 class Builder:
     def __init__(self, pages: Sequence[Page] = ()) -> None:
         self._columns: list[Columns] = []
         self._words: list[Spellings] = []
-        self.expected = 0
-        """Roughly the bytes of the finished segment."""
         for page in pages:
             self.add(page)
 
@@ -43,26 +42,37 @@ class Builder:
         # An earlier release stored the messages of deleted accounts.
         kept = np.fromiter(map(bool, texts), np.bool_) & (columns.authors != DELETED_USER)
         if kept.any():
-            self._columns.append(columns := columns.take(np.flatnonzero(kept)))
-            self._words.append(words := spellings.of(compress(texts, kept.tolist())))
-            lexicon = 2 * len(words.different) + 8 * words.different.count(b"\n")
-            self.expected += nbytes(columns) + words.numbers.nbytes * 5 // 2 + lexicon
+            self._columns.append(columns.take(np.flatnonzero(kept)))
+            self._words.append(spellings.of(compress(texts, kept.tolist())))
+
+    def has_room(self, size: int) -> bool:
+        """Whether the segment would take fewer bytes than that, roughly."""
+        if self._expected() >= size:  # but that counts the common words once for each page
+            self._words = [spellings.join(self._words)]
+        return self._expected() < size
 
     def finish(self) -> Segment | None:
         return segment_of(self._ordered()) if self._words else None
 
+    def _expected(self) -> int:
+        return sum(map(nbytes, self._columns)) + sum(
+            it.numbers.nbytes * 5 // 2 + 2 * len(it.different) + _BYTES_PER_SPELLING * it.kinds
+            for it in self._words
+        )
+
+    # These two are steps of their own so that each lets go of its scratch.
+
     def _ordered(self) -> Messages:
         messages = Messages.of(*self._joined())
-        return Messages.join([(messages, np.arange(len(messages)))])
+        return Messages.join([(messages, np.arange(len(messages)))])  # which sorts the rows
 
     def _joined(self) -> tuple[Columns, Spellings]:
-        """Each of these steps lets go of what it was given."""
         columns, words, self._columns, self._words = self._columns, self._words, [], []
         return Columns._make(stacked(columns)), spellings.join(words)
 
 
 def segment_of(messages: Messages) -> Segment:
-    if nbytes(messages) > _MUCH:  # or what joining them has freed would add to the peak
+    if nbytes(messages) > _GIVE_BACK_FROM:  # or what joining them has freed would add to the peak
         tuning.give_back_scratch()
     return Segment(Suffixes.of(messages, DEPTH))
 

@@ -93,11 +93,11 @@ class Workshop:
 
     async def _read_on(self, guild_id: int, gap: Stretch, floor: int) -> Stretch:
         """Page by page, as one long transaction would keep erased text in the write-ahead log."""
-        builder, reached, text = Builder(), gap.low, 0
+        builder, reached, text, has_room = Builder(), gap.low, 0, True
 
         async def read() -> Page | None:
             nonlocal reached, text
-            if reached == gap.high or max(text * _BYTES_PER_BYTE, builder.expected) >= self.largest:
+            if reached == gap.high or not has_room or text * _BYTES_PER_BYTE >= self.largest:
                 return None
             work = partial(learned.page, low=reached, high=gap.high, floor=floor)
             page = await self.read(guild_id, work)
@@ -107,6 +107,7 @@ class Workshop:
         async with ahead(read) as next_page:
             while page := await next_page():
                 await asyncio.to_thread(builder.add, page)
+                has_room = has_room and await asyncio.to_thread(builder.has_room, self.largest)
         return Stretch(gap.low, reached, gap.erasures, await asyncio.to_thread(builder.finish))
 
     async def _store(self, guild_id: int, stretch: Stretch) -> Stretch:

@@ -41,15 +41,16 @@ class Page(NamedTuple):
 
 
 def add(tx: Transaction, messages: Sequence[Message], origins: list[int], texts: list[str]) -> None:
-    """Each text has a word on each line, and then any references to media."""
+    """Each text has a word on each line, and then any references to media. No line is empty."""
     joined = "\n\n".join(["", *texts, ""]).encode()
     data = np.frombuffer(joined, np.uint8)
-    ends = np.flatnonzero(data == ord("\n"))
-    blanks = np.flatnonzero(np.diff(ends) == 1)
-    starts = ends[blanks[:-1]] + 2
-    assert len(starts) == len(texts)
-    places = starts << 26 | ends[blanks[1:]] - starts
-    words = (np.diff(blanks) - 1 - (data[starts] == ord(MARK))).tolist()
+    feeds = np.flatnonzero(data == ord("\n"))
+    gaps = np.flatnonzero(np.diff(feeds) == 1)  # the pairs of line feeds around the texts
+    assert len(gaps) == len(texts) + 1
+    starts, ends = feeds[gaps[:-1] + 1] + 1, feeds[gaps[1:]]
+    places = starts << 26 | ends - starts
+    lines, has_only_media = np.diff(gaps) - 1, data[starts] == ord(MARK)
+    words = (lines - has_only_media).tolist()
     ((first,),) = tx.db.execute("SELECT coalesce(max(serial), 0) + 1 FROM texts")
     tx.db.execute(  # one statement for all is several times quicker than one for each
         "INSERT INTO texts SELECT ?1 + key, substr(?2, (value >> 26) + 1, value & 0x3FFFFFF)"

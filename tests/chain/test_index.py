@@ -183,8 +183,8 @@ def test_an_emptied_index_holds_nothing():
 @given(st.lists(st.lists(st.text("ab😀", max_size=30), max_size=30), min_size=1, max_size=4))
 def test_lines_are_numbered_by_all_of_their_text(texts):
     parts = [spellings.of(["\n".join(["a", *lines]).encode()]) for lines in texts]
-    encoded, numbers = spellings.join(parts)
+    encoded, kinds, numbers = spellings.join(parts)
     different = encoded.decode().splitlines()
     expected = ["", *(line for lines in texts for line in ["a", *lines, ""])]
     assert [different[number] for number in numbers] == expected
-    assert (different[0], len(different)) == ("", len(set(expected)))
+    assert (different[0], len(different), kinds) == ("", kinds, len(set(expected)))
