@@ -112,5 +112,5 @@ def _small_print(request: Request, saying: Saying) -> Iterator[str]:
     if request.words < _FEWEST_TO_MIX:
         yield "That is too few words to mix: try more `words`."
     elif not saying.original:
-        why = "with that seed" if request.seed else "yet"
+        why = "with that seed" if request.seed else "for that"
         yield f"There is little to mix {why}, so this is close to a real message."

@@ -144,7 +144,7 @@ async def test_a_new_server_is_told_the_next_step_until_five_messages_answer(ser
     general.post(alice, "we love cake")
     only = await alice.slash(general, "markov")
     assert said(only) == ["we", "love", "cake"]
-    assert "little to mix yet" in only.content
+    assert "little to mix for that" in only.content
     assert "with that seed" in (await alice.slash(general, "markov", seed="we")).content
     for text in ("they love rain", "you want cake", "cats want naps", "we want rain"):
         general.post(alice, text)

@@ -80,12 +80,12 @@ async def import_(
 
 async def _download(file: discord.Attachment, copy: IO[bytes]) -> None:
     """Piece by piece, as `Attachment.save` would hold the whole file in memory twice over."""
-    try:
+    with suppress(aiohttp.ClientError, TimeoutError):
         async with aiohttp.request("GET", file.url, raise_for_status=True) as response:
             async for piece in response.content.iter_any():
                 await asyncio.to_thread(copy.write, piece)
-    except (aiohttp.ClientError, TimeoutError):
-        raise UserError("Discord did not give me that file. Please try again.") from None
+    if copy.tell() < file.size:
+        raise UserError("Discord did not give me that file. Please try again.")
     copy.flush()
 
 
