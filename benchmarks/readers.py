@@ -1,10 +1,7 @@
-"""How many messages a second each reader gives, by processor time.
+"""How many messages a second each reader gives, by processor time."""
 
-Usage: python -m benchmarks.readers CORPUS.jsonl[.xz] [PROSE.txt]
-"""
-
+import argparse
 import json
-import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -47,15 +44,18 @@ def measure(path):
     print_row(f"`{reading.format}`", f"{round(count / (time.process_time() - start), -4):,.0f}")
 
 
-def main(corpus, *prose):
+def main(corpus, prose):
     texts = [" ".join(row["text"].split()) for row in rows(corpus, COUNT)]
     with TemporaryDirectory() as folder:
         for content in files(texts):
             (path := Path(folder, "file")).write_bytes(content)
             measure(path)
-    for name in prose:
-        measure(Path(name))
+    if prose:
+        measure(prose)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("prose", type=Path, nargs="?", help="a book, as plain text")
+    main(**vars(parser.parse_args()))
