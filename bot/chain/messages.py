@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bot.chain.arrays import Numbers, Offsets, running_total, spread
+from bot.chain.arrays import Numbers, Offsets, running_total, spread, stacked
 from bot.chain.lexicon import BOUNDARY, Lexicon
 from bot.chain.spellings import Spellings
 from bot.text import fold
@@ -63,23 +63,30 @@ class Messages:
 
     @classmethod
     def join(cls, chosen: Sequence[tuple[Messages, Numbers | Offsets]]) -> Messages:
-        """Some rows of each, by origin and then by id, with no trace of the other rows.
-
-        In that order a scope is a few runs of rows, and a conversation can be read off.
-        """
+        """Some rows of each, `ordered`, with no trace of the other rows."""
         lexicon, numbers = Lexicon.join(
             [messages.lexicon for messages, _ in chosen],
             [messages.word_counts(rows, boundaries=1) > 0 for messages, rows in chosen],
         )
-        ids, origins = (
-            np.concatenate([messages.columns[column][rows] for messages, rows in chosen])
-            for column in (0, 1)
-        )
-        order = np.lexsort((ids, origins))
-        columns = Columns._make(
-            np.concatenate([messages.columns[column][rows] for messages, rows in chosen])[order]
-            for column in range(len(Columns._fields))
-        )
+        return cls._gathered(chosen, lexicon, numbers)
+
+    def ordered(self) -> Messages:
+        """By origin and then by id: a scope is a few runs of rows, and a conversation reads on."""
+        every_row = np.arange(len(self), dtype=np.uint32)
+        same_numbers = np.arange(len(self.lexicon.words), dtype=np.uint32)
+        return self._gathered([(self, every_row)], self.lexicon, [same_numbers])
+
+    @classmethod
+    def _gathered(
+        cls,
+        chosen: Sequence[tuple[Messages, Numbers | Offsets]],
+        lexicon: Lexicon,
+        numbers: Sequence[Offsets],
+    ) -> Messages:
+        """`numbers` gives, for each of the chosen, its words' places in the lexicon."""
+        columns = Columns._make(stacked(it.columns.take(rows) for it, rows in chosen))
+        order = np.lexsort((columns.ids, columns.origins))
+        columns = columns.take(order)
         starts = running_total(np.concatenate([it.sizes(rows) for it, rows in chosen])[order])
         new_rows = np.empty(len(order), np.uint32)
         new_rows[order] = np.arange(len(order))

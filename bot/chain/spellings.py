@@ -56,7 +56,8 @@ def join(some: Sequence[Spellings]) -> Spellings:
     different, kinds, renumbered = of_lines(b"".join(part.different for part in some))
     numbers, done = np.zeros(sum(len(part.numbers) - 1 for part in some) + 1, np.uint32), 0
     for part in some:
-        numbers[done : done + len(part.numbers)] = renumbered.take(part.numbers)
+        for step in steps(len(part.numbers)):
+            numbers[done:][step] = renumbered.take(part.numbers[step])
         done += len(part.numbers) - 1  # its last boundary is the next one's first
         renumbered = renumbered[part.kinds :]
     return Spellings(different, kinds, numbers)

@@ -56,7 +56,7 @@ class Suffixes:
 
     @classmethod
     def of(cls, messages: Messages, depth: int, *, marks: bool = True) -> Suffixes:
-        """The messages must be in the order that `Messages.join` gives them."""
+        """The messages must be `ordered`."""
         rows, unmarked = _unmarked(messages) if marks else (np.empty(0), None)
         order, bounds = sorted_positions(messages, depth)
         packed = np.packbits(messages.words == BOUNDARY, bitorder="little")

@@ -52,7 +52,7 @@ class Builder:
         return self._expected() < size
 
     def finish(self) -> Segment | None:
-        return segment_of(self._ordered()) if self._words else None
+        return segment_of(self._messages().ordered()) if self._words else None
 
     def _expected(self) -> int:
         return sum(map(nbytes, self._columns)) + sum(
@@ -60,21 +60,22 @@ class Builder:
             for it in self._words
         )
 
-    # These two are steps of their own so that each lets go of its scratch.
-
-    def _ordered(self) -> Messages:
-        messages = Messages.of(*self._joined())
-        return Messages.join([(messages, np.arange(len(messages)))])  # which sorts the rows
-
-    def _joined(self) -> tuple[Columns, Spellings]:
-        columns, words, self._columns, self._words = self._columns, self._words, [], []
-        return Columns._make(stacked(columns)), spellings.join(words)
+    def _messages(self) -> Messages:
+        columns, words = Columns._make(stacked(self._columns)), spellings.join(self._words)
+        self._columns, self._words = [], []
+        _tidy_after(words)
+        return Messages.of(columns, words)
 
 
 def segment_of(messages: Messages) -> Segment:
-    if nbytes(messages) > _GIVE_BACK_FROM:  # or what joining them has freed would add to the peak
-        tuning.give_back_scratch()
+    _tidy_after(messages)
     return Segment(Suffixes.of(messages, DEPTH))
+
+
+def _tidy_after(joined: Spellings | Messages) -> None:
+    """Or what a large join has freed would add to the peak of the next step."""
+    if nbytes(joined) > _GIVE_BACK_FROM:
+        tuning.give_back_scratch()
 
 
 def _with_shelves(page: Page) -> tuple[Columns, list[bytes]]:

@@ -24,7 +24,7 @@ def segment_of(rows):
     columns = (list(rows), *([row[i] for row in rows.values()] for i in (0, 1)))
     words = spellings.of("\n".join(message).encode() for *_, message in rows.values())
     messages = Messages.of(Columns.of(*columns, [id_ // 2 for id_ in rows]), words)
-    return Segment(Suffixes.of(Messages.join([(messages, np.arange(len(rows)))]), depth=4))
+    return Segment(Suffixes.of(messages.ordered(), depth=4))
 
 
 def index_of(texts):
