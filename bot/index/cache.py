@@ -196,15 +196,16 @@ class IndexCache:
 
     def _next_run(self, *, rested: bool) -> Sequence[Stretch]:
         """What to rebuild next, most urgent first."""
-        for stretch in self._stretches:
-            if not stretch.whole:
-                return [stretch]
+        due = [it for it in self._stretches if self._workshop.would_store(it)]
+        unmasked = [it for it in due if it.segment and not it.segment.masked]
+        if gap := next((it for it in self._stretches if not it.whole), None):
+            # An import keeps making gaps, and what lies before them must not wait for its end.
+            return [it for it in unmasked if it.low < gap.low][:1] or [gap]
         run = stretches.due_to_merge(self._stretches, self._workshop.largest)
         # Listed files come back at the next look, unless another takes their place.
         if run and (self._workshop.can_store or not any(stretch.file for stretch in run)):
             return run
-        due = filter(self._workshop.would_store, self._stretches)
-        return [it for it in due if it.segment and (rested or not it.segment.masked)][:1]
+        return (due if rested else unmasked)[:1]
 
     def _tend(self) -> None:
         if not (self._upkeep or self._closed):

@@ -19,6 +19,8 @@ QUICK_MERGE = 500_000
 
 _GROWTH = 12
 """Each stretch is at least this many times the size of all that follow it, so they stay few."""
+_BACKLOG = 12 << 20
+"""Bytes of small stretches that may wait in memory behind one that is not whole."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ def look(tx: Transaction, known: Sequence[Stretch], folder: Folder | None, floor
         if folder and (segment := mapped.get(name) or folder.open(name)):
             news.kept.append((Stretch(low, high, tx.erasures, segment, name), None))
     listed = [stretch for stretch, _ in news.kept]
-    for stretch in known:
+    for stretch in _without_backlog(known):
         if not any(map(stretch.overlaps, listed)):
             erased = journal.erased_since(tx, stretch.erasures, stretch.low, stretch.high)
             if erased is not None:
@@ -84,6 +86,22 @@ def look(tx: Transaction, known: Sequence[Stretch], folder: Folder | None, floor
             (gap, page if gap.whole else learned.page(tx, low, high, floor, newest=True))
         )
     return news
+
+
+def _without_backlog(known: Sequence[Stretch]) -> list[Stretch]:
+    """During an import each look adds a page, and reading them one by one never catches up.
+
+    Those that are left out come back as a single gap.
+    """
+    ordered = sorted(known, key=lambda stretch: stretch.low)
+    kept, waiting = len(ordered), 0
+    for number, stretch in reversed(list(enumerate(ordered))):
+        if stretch.file or stretch.nbytes > _BACKLOG:
+            break
+        waiting += stretch.nbytes
+        if not stretch.whole and waiting > _BACKLOG:
+            kept = number
+    return ordered[:kept]
 
 
 def _gaps(stretches: Sequence[Stretch], last: int) -> Iterator[tuple[int, int]]:

@@ -126,6 +126,21 @@ async def test_the_newest_messages_answer_while_the_rest_are_read(pupil, chatter
     assert (await asking).text.startswith("ancient plans")
 
 
+async def test_an_import_that_outruns_the_reading_does_not_pile_up(
+    pupil, chatter, held_load, monkeypatch
+):
+    monkeypatch.setattr(stretches, "_BACKLOG", 20_000)
+    in_memory = []
+    for start in range(0, len(chatter), 50):
+        for some in (chatter[start : start + 40], chatter[start + 40 : start + 50]):
+            await pupil.learn(*some)
+            in_memory.append(await pupil.think(lambda visible: visible.index.messages))
+    assert max(in_memory) < 150
+    held_load.go.set()
+    await pupil.server.cache.complete()
+    assert (await pupil.think(lookup.totals)).messages == len(chatter)
+
+
 async def test_an_erasure_reaches_messages_that_are_being_read(pupil, chatter, held_load):
     secret, *_ = await pupil.learn("secret plans", *chatter)
     asking = asyncio.create_task(pupil.say("secret"))

@@ -251,6 +251,26 @@ async def test_a_running_process_takes_over_the_files_of_an_import(database, cha
         assert len(read) < 30
 
 
+async def test_what_an_import_has_passed_is_stored_before_more_is_read(
+    tmp_path, chatter, monkeypatch
+):
+    stored_by_then, read_on = [], workshop.Workshop._read_on
+
+    async def noting(*arguments):
+        stored_by_then.append(len(index_files(path)))
+        return await read_on(*arguments)
+
+    monkeypatch.setattr(workshop.Workshop, "_read_on", noting)
+    monkeypatch.setattr(workshop, "STORED_FROM", 2000)
+    async with opened(path := tmp_path / "markov.db") as pupil:
+        with pupil.server.cache.amid_erasure():  # which holds back all upkeep
+            for some in (chatter[:30], chatter[30:]):
+                await pupil.learn(*some)
+                await pupil.say()
+        await assert_exact(pupil)
+    assert stored_by_then[0] == 1
+
+
 async def test_with_a_key_nothing_readable_is_on_disk(database):
     upkeep.encrypt(database, "key")
     assert not index_files(database)
