@@ -196,8 +196,8 @@ class IndexCache:
 
     def _next_run(self, *, rested: bool) -> Sequence[Stretch]:
         """What to rebuild next, most urgent first."""
-        due = [it for it in self._stretches if self._workshop.would_store(it)]
-        unmasked = [it for it in due if it.segment and not it.segment.masked]
+        unstored = [it for it in self._stretches if self._workshop.would_store(it)]
+        unmasked = [it for it in unstored if it.segment and not it.segment.masked]
         if gap := next((it for it in self._stretches if not it.whole), None):
             # An import keeps making gaps, and what lies before them must not wait for its end.
             return [it for it in unmasked if it.low < gap.low][:1] or [gap]
@@ -205,7 +205,7 @@ class IndexCache:
         # Listed files come back at the next look, unless another takes their place.
         if run and (self._workshop.can_store or not any(stretch.file for stretch in run)):
             return run
-        return (due if rested else unmasked)[:1]
+        return (unstored if rested else unmasked)[:1]
 
     def _tend(self) -> None:
         if not (self._upkeep or self._closed):

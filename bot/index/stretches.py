@@ -91,17 +91,18 @@ def look(tx: Transaction, known: Sequence[Stretch], folder: Folder | None, floor
 def _without_backlog(known: Sequence[Stretch]) -> list[Stretch]:
     """During an import each look adds a page, and reading them one by one never catches up.
 
-    Those that are left out come back as a single gap.
+    So the earliest gap with too much behind it is left out, with all that follows, and comes back
+    as a single gap. Nothing is given up that is in a file or slow to read again.
     """
     ordered = sorted(known, key=lambda stretch: stretch.low)
-    kept, waiting = len(ordered), 0
+    end, behind = len(ordered), 0
     for number, stretch in reversed(list(enumerate(ordered))):
-        if stretch.file or stretch.nbytes > _BACKLOG:
+        if stretch.file or (stretch.whole and stretch.nbytes > _BACKLOG):
             break
-        waiting += stretch.nbytes
-        if not stretch.whole and waiting > _BACKLOG:
-            kept = number
-    return ordered[:kept]
+        if not stretch.whole and behind > _BACKLOG:
+            end = number
+        behind += stretch.nbytes
+    return ordered[:end]
 
 
 def _gaps(stretches: Sequence[Stretch], last: int) -> Iterator[tuple[int, int]]:

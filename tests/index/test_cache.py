@@ -130,15 +130,22 @@ async def test_an_import_that_outruns_the_reading_does_not_pile_up(
     pupil, chatter, held_load, monkeypatch
 ):
     monkeypatch.setattr(stretches, "_BACKLOG", 20_000)
-    in_memory = []
+    rng, stored = Random(1), set()
+
+    async def indexed():
+        return await pupil.think(lambda it: sorted(one.id for one in it.index.sample(999, rng)))
+
     for start in range(0, len(chatter), 50):
         for some in (chatter[start : start + 40], chatter[start + 40 : start + 50]):
-            await pupil.learn(*some)
-            in_memory.append(await pupil.think(lambda visible: visible.index.messages))
-    assert max(in_memory) < 150
+            stored |= set(await pupil.learn(*some))
+            erased = rng.sample(sorted(stored), 3)
+            await pupil.server.write(withdrawals.forget, erased)
+            stored -= set(erased)
+            assert set(found := await indexed()) <= stored
+            assert len(set(found)) == len(found) < 150
     held_load.go.set()
     await pupil.server.cache.complete()
-    assert (await pupil.think(lookup.totals)).messages == len(chatter)
+    assert await indexed() == sorted(stored)
 
 
 async def test_an_erasure_reaches_messages_that_are_being_read(pupil, chatter, held_load):

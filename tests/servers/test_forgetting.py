@@ -57,7 +57,6 @@ class Life(RuleBasedStateMachine):
         # Nothing is merged on the spot, a page is a few messages, and a few more are a file.
         self.patches = patches = pytest.MonkeyPatch()
         patches.setattr(stretches, "QUICK_MERGE", 0)
-        patches.setattr(stretches, "_BACKLOG", 1500)
         patches.setattr(learned, "PAGE_BYTES", 100)
         patches.setattr(workshop, "STORED_FROM", 500)
         patches.setattr(workshop, "LARGEST", 1500)
