@@ -2,6 +2,7 @@
 
 import io
 import logging
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,7 +21,7 @@ _SCAN_MARK = b"\xff\xda"
 
 _MOST_FRAMES = 1000
 _MOST_ANIMATED_PIXELS = 150_000_000
-_BAND = 64
+_BAND_PIXELS = 500_000
 
 _Turn = Image.Transpose
 _UPRIGHT = {
@@ -35,7 +36,8 @@ _UPRIGHT = {
 _SIDEWAYS = (5, 6, 7, 8)
 
 # A GIF's later frames may claim any size, and Pillow makes room for one before we could look.
-Image.MAX_IMAGE_PIXELS = max(_MEGAPIXELS.values()) * 10**6
+Image.MAX_IMAGE_PIXELS = _FRAME_PIXELS = _MEGAPIXELS["GIF"] * 10**6
+_opening = threading.Lock()
 warnings.filterwarnings("error", category=Image.DecompressionBombWarning)
 logging.getLogger("pyvips").setLevel(logging.ERROR)  # the rest is about members' files
 
@@ -47,7 +49,7 @@ class Picture:
 
     def __init__(self, data: bytes) -> None:
         with _refusing():
-            self._image = image = Image.open(io.BytesIO(data), formats=list(_MEGAPIXELS))
+            self._image = image = _opened(data)
             # A camera's JPEG may hold more images, such as a depth map, and is then called MPO.
             self._format = "JPEG" if image.format == "MPO" else str(image.format)
             self._check_size()
@@ -107,6 +109,16 @@ class Picture:
             )
 
 
+def _opened(data: bytes) -> Image.Image:
+    """Pillow has one limit for all formats, so it is raised while a header is read."""
+    with _opening:
+        Image.MAX_IMAGE_PIXELS = max(_MEGAPIXELS.values()) * 10**6
+        try:
+            return Image.open(io.BytesIO(data), formats=list(_MEGAPIXELS))
+        finally:
+            Image.MAX_IMAGE_PIXELS = _FRAME_PIXELS
+
+
 @contextmanager
 def _refusing() -> Iterator[None]:
     try:
@@ -144,8 +156,9 @@ def _resized(frame: Image.Image, size: Size) -> Image.Image:
     factor = max(1, min(frame.width // size[0], frame.height // size[1]))
     mode = "RGBA" if frame.has_transparency_data else "RGB"
     reduced = Image.new(mode, (-(-frame.width // factor), -(-frame.height // factor)))
-    for top in range(0, frame.height, _BAND * factor):
-        band = frame.crop((0, top, frame.width, min(frame.height, top + _BAND * factor)))
+    rows = factor * max(1, _BAND_PIXELS // (frame.width * factor))
+    for top in range(0, frame.height, rows):
+        band = frame.crop((0, top, frame.width, min(frame.height, top + rows)))
         if band.mode == "I;16":  # converting would clip it to white
             band = band.point(lambda value: value / 256)
         reduced.paste(band.convert(mode).reduce(factor), (0, top // factor))

@@ -73,6 +73,7 @@ def hostile():
         "vast": (png_claiming(60_000, 60_000), "too large"),
         "thread": (png_claiming(20_000_000, 1), "too large"),
         "growing": (gif_that_grows(9000), "too large"),
+        "growing_less_than_a_photo": (gif_that_grows(7200), "too large"),
         "growing_a_little": (gif_that_grows(5000), "too large"),
         "scans": (jpeg_of_many_scans(), "damaged"),
     }
